@@ -1,0 +1,22 @@
+import { z } from 'zod';
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export const isJsonObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+// These take values that a JSON parser made, so they check the top level only and copy nothing.
+export const Json = z.custom<Json>((value) => value !== undefined);
+export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON object').meta({ type: 'object' });
+
+/** What the gate takes in. Two sealed documents of this size still fit in EventStoreDB's 1 MiB append. */
+export const LIMITS = {
+  bodyBytes: 320 * 1024,
+  resultBytes: 320 * 1024,
+  depth: 64,
+  waitSeconds: 55,
+  rounds: 10,
+} as const;

@@ -1,0 +1,32 @@
+import type { Boundary } from './vocabulary';
+
+export interface Agent {
+  kind: 'agent';
+  id: string;
+  /** Its ceiling. */
+  boundary: Boundary;
+  /** The user it acts for when a request names none. */
+  user?: string;
+}
+
+export interface Person {
+  kind: 'person';
+  id: string;
+  roles: readonly string[];
+}
+
+export interface ReviewerService {
+  kind: 'service';
+  id: string;
+  roles: readonly string[];
+}
+
+export type Reviewer = Person | ReviewerService;
+export type Principal = Agent | Reviewer;
+
+/** Built-in roles are for people: a reviewer service only votes. */
+export const personHolds = (principal: Principal, role: string) =>
+  principal.kind === 'person' && principal.roles.includes(role);
+
+/** How the log names whoever caused an event. */
+export const actorOf = (principal: Principal) => `${principal.kind}:${principal.id}`;

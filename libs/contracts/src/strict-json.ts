@@ -1,0 +1,93 @@
+import { visit, type JSONPath } from 'jsonc-parser';
+import { type Json, LIMITS } from './json';
+import { invalidFields } from './problem';
+
+const parseJson: (text: string) => Json = JSON.parse;
+
+/** The digits that give a number its value, without sign, point, exponent or padding zeros. */
+const significantDigits = (literal: string) => literal.replace(/e.*|[-.]/gi, '').replace(/^0+|0+$/g, '');
+
+/** Whether reading this literal as a double, and writing it back, would give another number. */
+function wouldBeRounded(literal: string, value: number): boolean {
+  if (Number.isInteger(value) && !Number.isSafeInteger(value) && /^-?\d+$/.test(literal)) return true;
+  const written = String(value);
+  return written !== literal && significantDigits(written) !== significantDigits(literal);
+}
+
+interface Flaw {
+  kind: 'depth' | 'duplicate' | 'rounded' | 'surrogate';
+  path: JSONPath;
+  offset: number;
+  length: number;
+}
+
+const LONE_SURROGATE = /\p{Surrogate}/u;
+
+/** Reports what `JSON.parse` lets through in silence. `found` must throw on `depth`, to end the descent. */
+function inspect(text: string, found: (flaw: Flaw) => void): void {
+  const keys: (Set<string> | undefined)[] = [];
+  const enter = (seen: Set<string> | undefined, offset: number, path: () => JSONPath) => {
+    if (keys.push(seen) > LIMITS.depth) found({ kind: 'depth', path: path().slice(0, 3), offset, length: 1 });
+  };
+  visit(text, {
+    onObjectBegin: (offset, _length, _line, _column, path) => enter(new Set(), offset, path),
+    onArrayBegin: (offset, _length, _line, _column, path) => enter(undefined, offset, path),
+    onObjectEnd: () => keys.pop(),
+    onArrayEnd: () => keys.pop(),
+    onObjectProperty(key, offset, length, _line, _column, path) {
+      const seen = keys.at(-1);
+      if (seen?.has(key)) found({ kind: 'duplicate', path: [...path(), key], offset, length });
+      if (LONE_SURROGATE.test(key)) found({ kind: 'surrogate', path: path(), offset, length });
+      seen?.add(key);
+    },
+    onLiteralValue(value: unknown, offset, length, _line, _column, path) {
+      if (typeof value === 'string' && LONE_SURROGATE.test(value))
+        found({ kind: 'surrogate', path: path(), offset, length });
+      if (typeof value === 'number' && wouldBeRounded(text.slice(offset, offset + length), value)) {
+        found({ kind: 'rounded', path: path(), offset, length });
+      }
+    },
+  });
+}
+
+const ADVICE = {
+  depth: `is nested more than ${LIMITS.depth} levels deep`,
+  duplicate: 'appears twice',
+  rounded: 'is a number that would be rounded; send it as a string',
+  surrogate: 'holds half of a surrogate pair, as when an emoji is cut in two',
+};
+
+/** Parses a caller's JSON, and throws a Problem for anything that two parsers could read differently. */
+export function parseRequestJson(text: string): Json {
+  let value: Json;
+  try {
+    value = parseJson(text);
+  } catch (error) {
+    throw invalidFields([{ field: 'body', message: `is not JSON (${String(error)})` }]);
+  }
+  inspect(text, ({ kind, path }) => {
+    throw invalidFields([{ field: path.join('.') || 'body', message: ADVICE[kind] }]);
+  });
+  return value;
+}
+
+/**
+ * Reads a tool's reply, which cannot be refused. A number that would be rounded becomes a string of its exact digits.
+ * What is not JSON, or is too deep or ambiguous, is kept as `{text}`.
+ */
+export function parseResultJson(text: string): Json {
+  let exact = '';
+  let copied = 0;
+  try {
+    const value = parseJson(text);
+    inspect(text, ({ kind, offset, length }) => {
+      if (kind === 'depth' || kind === 'duplicate') throw new RangeError(kind);
+      if (kind !== 'rounded') return;
+      exact += `${text.slice(copied, offset)}"${text.slice(offset, offset + length)}"`;
+      copied = offset + length;
+    });
+    return copied === 0 ? value : parseJson(exact + text.slice(copied));
+  } catch {
+    return { text };
+  }
+}
