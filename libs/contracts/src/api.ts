@@ -202,3 +202,33 @@ export const ControlView = z
   .object({ policy_version: z.string(), halts: z.array(Halt), standing_approvals: z.array(StandingApproval) })
   .meta({ id: 'Control' });
 export type ControlView = z.infer<typeof ControlView>;
+
+export const Me = z.object({
+  id: z.string(),
+  kind: z.enum(['agent', 'person', 'service']),
+  roles: z.array(z.string()),
+});
+export type Me = z.infer<typeof Me>;
+
+export const ToolListing = z
+  .object({
+    name: z.string(),
+    description: z.string().optional(),
+    input: JsonObject,
+    kind: ActionKind,
+    risk: Risk,
+    reversibility: Reversibility.optional(),
+    review_role: z.string().optional().describe('For people only'),
+  })
+  .meta({ id: 'Tool' });
+export type ToolListing = z.infer<typeof ToolListing>;
+
+export const ReviewContext = z
+  .object({
+    timeline: z.array(z.object({ type: z.string(), at: Timestamp, actor: z.string(), round: z.number().optional() })),
+    related: z.array(Action).describe('Other open actions on the same resource'),
+    repeats: Action.optional(),
+    undo_action: Action.optional(),
+  })
+  .meta({ id: 'ReviewContext' });
+export type ReviewContext = z.infer<typeof ReviewContext>;

@@ -7,6 +7,9 @@ import {
   Edit,
   HaltRequest,
   listOf,
+  Me,
+  ReviewContext,
+  ToolListing,
   Page,
   Release,
   Resolution,
@@ -81,6 +84,15 @@ export const routes = {
     summary: 'Roll back or compensate an effect; returns the undo action',
   },
 
+  listTools: {
+    method: 'GET',
+    path: '/v1/tools',
+    service: 'intake',
+    who: ['agent', 'person'],
+    summary: 'List the tools that an agent has a grant for, or for a person all of them',
+    reply: listOf(ToolListing),
+  },
+
   updateRun: {
     method: 'PUT',
     path: '/v1/runs/:id',
@@ -116,7 +128,34 @@ export const routes = {
     who: ['reviewer'],
     summary: "List the actions that wait for one of the caller's roles, oldest first",
     query: QueueQuery,
+    reply: listOf(Action).extend({
+      total: z.number().describe("All that wait for the caller's roles, whatever the filters"),
+    }),
+  },
+  listDecided: {
+    method: 'GET',
+    path: '/v1/reviews/history',
+    service: 'review',
+    who: ['person'],
+    summary: "List the actions that lately left the caller's queue, newest first",
+    query: Page,
     reply: listOf(Action),
+  },
+  getContext: {
+    method: 'GET',
+    path: '/v1/reviews/:id/context',
+    service: 'review',
+    who: ['person'],
+    summary: "Read an action's timeline, and the actions around it",
+    reply: ReviewContext,
+  },
+  getMe: {
+    method: 'GET',
+    path: '/v1/me',
+    service: 'review',
+    who: ['agent', 'reviewer'],
+    summary: 'Say who the caller is',
+    reply: Me,
   },
   decide: {
     ...onAction,
