@@ -12,3 +12,4 @@ export * from './stream-events';
 export * from './topics';
 export * from './vocabulary';
 export * from './strict-json';
+export * from './session-routes';

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { Me } from './api';
+import type { Route } from './routes';
+
+/** A request that relies on the session cookie must carry this header, which no other site's page can send. */
+export const CONSOLE_HEADER = 'Deedgate-Console';
+
+const Secret = z.string().trim().min(1).max(8192);
+const signIn = { method: 'POST', service: 'review', who: ['anyone'], reply: Me } as const;
+
+/** How a person's browser gets and gives up its session cookie. */
+export const sessionRoutes = {
+  getSignInMethods: {
+    method: 'GET',
+    path: '/auth/methods',
+    service: 'review',
+    who: ['anyone'],
+    summary: 'Say whether single sign-on is set up',
+    reply: z.object({ oidc: z.boolean() }),
+  },
+  signInWithToken: {
+    ...signIn,
+    path: '/auth/token',
+    summary: 'Sign in with a personal token',
+    body: z.strictObject({ token: Secret }),
+  },
+  signInWithLink: {
+    ...signIn,
+    path: '/auth/link',
+    summary: 'Sign in with the code of a one-time link',
+    body: z.strictObject({ code: Secret }),
+  },
+  startOidc: {
+    ...signIn,
+    path: '/auth/oidc/start',
+    summary: "Get the address of the identity provider's sign-in page",
+    reply: z.object({ url: z.string() }),
+  },
+  finishOidc: {
+    ...signIn,
+    path: '/auth/oidc/finish',
+    summary: 'Sign in with the address that the identity provider returned to',
+    body: z.strictObject({ url: z.url().max(8192) }),
+  },
+  signOut: {
+    ...signIn,
+    path: '/auth/sign-out',
+    summary: 'End the session',
+    reply: z.object({}),
+  },
+} as const satisfies Record<string, Route>;
