@@ -1,8 +1,14 @@
 import type { JsonObject, Service, Topic } from '@deedgate/contracts';
 import type { CustomTransportStrategy } from '@nestjs/microservices';
 
+/** What a handler gets as `@Ctx()`. */
+export interface Delivery {
+  /** W3C trace context, passed from the publisher to the handler. */
+  traceparent?: string;
+}
+
 /** Over Kafka, a CloudEvent. */
-export interface Message {
+export interface Message extends Delivery {
   topic: Topic;
   /** Messages with one key stay in order. */
   key: string;
@@ -29,7 +35,10 @@ export interface Bus {
   /** The Nest transport that delivers to one service's `@Consumes` handlers, as its own consumer group. */
   strategyFor(service: Service): CustomTransportStrategy;
 
-  /** Calls `work` each time this process gains the lease, and again after a pause if it rejects. */
+  /**
+   * Calls `work` each time this process gains the lease, and again after a pause if it rejects. Resolves without
+   * waiting for either. `work` must end once the lease's signal aborts: `close` waits for it.
+   */
   lead(work: (lease: Lease) => Promise<void>): Promise<void>;
 
   /** Why the bus cannot take work now, if it cannot. */

@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { eventually } from '../support/wait';
+import { latch, message } from './app';
+
+const assess = (key, data?) => message('assessments.requested', key, data);
+
+/** What the services rely on, whichever bus they are given. */
+export function busContract(start) {
+  it('gives each service of one app its own handlers only, once each', async () => {
+    const app = await start({ services: ['policy', 'review', 'execution'] });
+    await app.bus.publish([message('effects.requested', 'unheard'), assess('a'), message('actions.updated', 'b')]);
+    await eventually(() => expect(app.calls).toHaveLength(3));
+    await app.close();
+    expect(app.calls.map(({ by, payload }) => `${by} ${payload.key}`).sort()).toEqual([
+      'execution b',
+      'policy a',
+      'review b',
+    ]);
+  });
+
+  it('delivers the data and the trace context unchanged', async () => {
+    const app = await start();
+    const data = { text: 'naïve 🙂', digits: '007', nested: { list: [1, null, true] } };
+    const traceparent = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
+    await app.bus.publish([{ ...assess('{"a":1}', data), traceparent }]);
+    await eventually(() => expect(app.calls).toEqual([{ by: 'policy', payload: data, traceparent }]));
+  });
+
+  it('keeps the messages of one key in order', async () => {
+    const app = await start();
+    const sent = Array.from({ length: 300 }, (_, n) => ({ key: `k${n % 7}`, n }));
+    await app.bus.publish(sent.map((data) => assess(data.key, data)));
+    await eventually(() => expect(app.calls).toHaveLength(sent.length));
+    const byKey = (list) => list.toSorted((a, b) => a.key.localeCompare(b.key));
+    expect(byKey(app.payloads())).toEqual(byKey(sent));
+  });
+
+  it('runs handlers side by side, and closes only once they have ended', async () => {
+    const { open, opened } = latch();
+    let ended = 0;
+    const app = await start({ handle: () => opened.then(() => ended++) });
+    await app.bus.publish(Array.from({ length: 20 }, (_, n) => assess(`k${n}`)));
+    await eventually(() => expect(app.calls).toHaveLength(20));
+    const endedAtClose = app.bus.close().then(() => ended);
+    setImmediate(open);
+    expect(await endedAtClose).toBe(20);
+    expect(app.bus.trouble()).toMatch(/closed/);
+    await expect(app.bus.publish([assess('late')])).rejects.toThrow(/closed/);
+  });
+
+  it("logs a handler's own error and goes on", async () => {
+    const app = await start({
+      handle: () => {
+        if (app.calls.length === 1) throw new TypeError('the store is down');
+      },
+    });
+    await app.bus.publish([assess('a')]);
+    await eventually(() => expect(app.logged.map(({ err }) => err?.message)).toContain('the store is down'));
+    await app.bus.publish([assess('b')]);
+    await eventually(() => expect(app.payloads()).toContainEqual({ key: 'b' }));
+  });
+
+  it('grants the lease, starts failed work again, and ends it on closing', async () => {
+    const { bus } = await start({ services: [] });
+    const steps = [];
+    await bus.lead(async ({ signal }) => {
+      if (steps.push('started') === 1) throw new Error('the store is down');
+      await once(signal, 'abort');
+      await new Promise(setImmediate);
+      steps.push('ended');
+    });
+    await eventually(() => expect(steps).toHaveLength(2));
+    await bus.close();
+    expect(steps).toEqual(['started', 'started', 'ended']);
+  });
+}
