@@ -37,6 +37,8 @@ export interface Route {
   query?: z.ZodObject;
   body?: z.ZodType;
   reply: z.ZodType;
+  /** The media type of a reply that is streamed as text. Left out, the reply is JSON. */
+  produces?: string;
 }
 
 const RunQuery = z.object({ agent: z.string().optional().describe('Needed when two agents used the run id') });
