@@ -1,1 +1,3 @@
 export * from './port';
+export * from './open';
+export { backupSqliteStore } from './sqlite/backup';

@@ -1,0 +1,45 @@
+import { whenUnlocked } from './busy';
+import type { Append, Commit, StreamTable } from './stream-table';
+
+interface Waiting extends Append {
+  resolve: (landed: boolean) => void;
+  reject: (error: unknown) => void;
+}
+
+/** Gathers the appends of one event-loop turn, and those that come while the lock is awaited, into one transaction. */
+export class GroupCommit {
+  private waiting: Waiting[] = [];
+  private flushed = Promise.resolve();
+
+  constructor(
+    private readonly streams: StreamTable,
+    private readonly onCommit: (commit: Commit) => void,
+  ) {}
+
+  append({ stream, expectedRevision, events }: Append): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      if (this.waiting.push({ stream, expectedRevision, events, resolve, reject }) > 1) return;
+      this.flushed = new Promise((done) => setImmediate(() => done(this.flush())));
+    });
+  }
+
+  /** Resolves when each append made so far has its answer. */
+  settled(): Promise<void> {
+    return this.flushed;
+  }
+
+  private async flush(): Promise<void> {
+    const group = this.waiting;
+    try {
+      await whenUnlocked(() => {
+        const commit = this.streams.commit(group);
+        this.waiting = [];
+        if (commit.end > commit.start) this.onCommit(commit);
+        group.forEach(({ resolve }, index) => resolve(commit.outcomes[index] === true));
+      });
+    } catch (error) {
+      if (this.waiting === group) this.waiting = [];
+      for (const { reject } of group) reject(error);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { KEY_STREAM_PREFIX } from '@deedgate/contracts';
+import type { Database } from 'better-sqlite3';
+import type { LogEntry, Position } from '../port';
+import { BATCH } from '../streams';
+
+type Row = [position: number, stream: string, revision: number, id: string, type: string, body: string];
+
+const LOG = `SELECT position, stream, revision, id, type, body FROM events WHERE stream NOT GLOB '${KEY_STREAM_PREFIX}*'`;
+
+export const toPosition = (row: number): Position => String(row).padStart(16, '0');
+
+const isPosition = (position: Position): boolean => /^\d{16}$/.test(position);
+
+export function toRowNumber(position: Position | undefined): number {
+  if (position === undefined) return 0;
+  if (!isPosition(position)) throw new Error(`"${position}" is not a position in a SQLite event store`);
+  return Number(position);
+}
+
+const toEntry = ([row, stream, revision, id, type, body]: Row): LogEntry => ({
+  id,
+  type,
+  body,
+  stream,
+  revision,
+  position: toPosition(row),
+});
+
+/** Reads the events in the order in which they were committed. */
+export function logTable(db: Database) {
+  const selectAfter = db.prepare<[number], Row>(`${LOG} AND position > ? ORDER BY position`).raw();
+  const selectAt = db.prepare<[number], Row>(`${LOG} AND position = ?`).raw();
+  const selectLast = db.prepare<[], Row>(`${LOG} ORDER BY position DESC LIMIT 1`).raw();
+  const selectEnd = db.prepare<[], number | null>('SELECT max(position) FROM events').pluck();
+
+  function after(row: number, limit: number, characters = Infinity): LogEntry[] {
+    const entries: LogEntry[] = [];
+    if (limit <= 0) return entries;
+    for (const found of selectAfter.iterate(row)) {
+      const entry = toEntry(found);
+      characters -= entry.body.length;
+      if (entries.push(entry) >= limit || characters <= 0) break;
+    }
+    return entries;
+  }
+
+  return {
+    after,
+    batchAfter: (row: number) => after(row, BATCH.entries, BATCH.characters),
+    at(position: Position): LogEntry | undefined {
+      const found = isPosition(position) ? selectAt.get(Number(position)) : undefined;
+      return found && toEntry(found);
+    },
+    head(): Position | undefined {
+      const found = selectLast.get();
+      return found && toPosition(found[0]);
+    },
+    /** The number of the last row, be it of the log or of a key stream. */
+    end: () => selectEnd.get() ?? 0,
+  };
+}
+
+export type LogTable = ReturnType<typeof logTable>;

@@ -1,0 +1,45 @@
+import type { EventStore } from '../port';
+import { assertKeyStream } from '../streams';
+import { whenUnlocked } from './busy';
+import { openDatabase } from './database';
+import { Doorbell } from './doorbell';
+import { Feed } from './feed';
+import { GroupCommit } from './group-commit';
+import { logTable, toRowNumber } from './log-table';
+import { StreamTable } from './stream-table';
+
+export async function openSqliteStore(dataDir: string, onTrouble: (error: Error) => void): Promise<EventStore> {
+  const db = await openDatabase(dataDir);
+  const log = await whenUnlocked(() => logTable(db));
+  const streams = await whenUnlocked(() => new StreamTable(db, log));
+  const doorbell = new Doorbell(dataDir, onTrouble);
+  const feed = new Feed(log, doorbell, onTrouble);
+  const writer = new GroupCommit(streams, (commit) => {
+    doorbell.ring();
+    feed.committed(commit);
+  });
+
+  return {
+    append: (stream, expectedRevision, events) => writer.append({ stream, expectedRevision, events }),
+    read: (stream, fromRevision = 0) => whenUnlocked(() => streams.read(stream, fromRevision)),
+    readLast: (stream) => whenUnlocked(() => streams.readLast(stream)),
+    readLog: (after, limit) => whenUnlocked(() => log.after(toRowNumber(after), limit)),
+    entryAt: (position) => whenUnlocked(() => log.at(position)),
+    head: () => whenUnlocked(() => log.head()),
+    follow: feed.follow,
+
+    async deleteKeyStream(stream) {
+      assertKeyStream(stream);
+      await whenUnlocked(() => streams.erase(stream));
+      await whenUnlocked(() => streams.truncateWal());
+    },
+
+    async close() {
+      feed.close();
+      await writer.settled();
+      if (!db.open) return;
+      db.close();
+      doorbell.close();
+    },
+  };
+}

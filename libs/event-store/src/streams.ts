@@ -1,0 +1,10 @@
+import { KEY_STREAM_PREFIX } from '@deedgate/contracts';
+
+/** The most that a follower is handed at once. A batch ends with the entry that crosses either bound. */
+export const BATCH = { entries: 1000, characters: 4 * 1024 * 1024 };
+
+export const isKeyStream = (stream: string): boolean => stream.startsWith(KEY_STREAM_PREFIX);
+
+export function assertKeyStream(stream: string): void {
+  if (!isKeyStream(stream)) throw new Error(`Only key streams can be deleted, and "${stream}" is not one`);
+}
