@@ -18,7 +18,7 @@ const keepError = { catch: (error: unknown) => throwError(() => error) };
  * used. Any other throw says to try again later.
  */
 export const Consumes = (service: Service, topic: Topic): MethodDecorator =>
-  applyDecorators(EventPattern(topic, transportIdOf(service)), UseFilters(keepError));
+  applyDecorators(EventPattern<string>(topic, transportIdOf(service)), UseFilters(keepError));
 
 /** Runs a handler to its end. Nest reports a failure as a stream that errors, and not as a rejection. */
 export async function runHandler(handler: MessageHandler, payload: unknown, delivery: Delivery): Promise<void> {
