@@ -1,0 +1,4 @@
+export * from './cel';
+export * from './patterns';
+export * from './patterns-suggest';
+export * from './payload-schema';
