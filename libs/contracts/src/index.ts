@@ -17,3 +17,4 @@ export * from './topics';
 export * from './vocabulary';
 export * from './strict-json';
 export * from './session-routes';
+export * from './visible-text';

@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+
+/**
+ * Each of these files is loaded for every command, so it imports only types and `../terminal`, and loads the rest with
+ * `await import()` inside its action. An error thrown there is printed, and ends the program with status 1.
+ */
+export const commands: ((program: Command) => void)[] = [
+  // In the order that `--help` lists them.
+  (await import('./review')).register,
+  (await import('./control')).register,
+];
