@@ -1,5 +1,6 @@
 export * from './action-events';
 export * from './api';
+export * from './cloud-event';
 export * from './audit-proof';
 export * from './audit-reports';
 export * from './audit-routes';
@@ -18,3 +19,4 @@ export * from './vocabulary';
 export * from './strict-json';
 export * from './session-routes';
 export * from './visible-text';
+export * from './log-events';
