@@ -1,9 +1,24 @@
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
-import { rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const { out } = parseArgs({ options: { out: { type: 'string', default: 'dist' } } }).values;
+const flags = parseArgs({
+  options: {
+    out: { type: 'string', default: 'dist' },
+    'no-console': { type: 'boolean' },
+    'no-types': { type: 'boolean' },
+  },
+}).values;
+const out = resolve(flags.out);
+process.chdir(join(import.meta.dirname, '..'));
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const packages = Object.keys({ ...dependencies, ...peerDependencies });
+
+// Every client command loads these. Node takes longer to find and read their many files than to run the command.
+const inlined = ['zod'];
 
 // esbuild drops the decorator metadata that Nest injects by, so swc compiles and esbuild only bundles.
 const swc = {
@@ -23,16 +38,53 @@ const swc = {
     }),
 };
 
-rmSync(out, { recursive: true, force: true });
-await build({
-  entryPoints: { cli: 'services/cli/src/main.ts' },
-  outdir: out,
+const shared = {
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
   platform: 'node',
   format: 'esm',
-  packages: 'external',
   sourcemap: true,
-  plugins: [swc],
-});
+};
+
+async function buildCli() {
+  await build({
+    ...shared,
+    entryPoints: { cli: 'services/cli/src/main.ts' },
+    outdir: out,
+    external: packages.filter((name) => !inlined.includes(name)),
+    plugins: [swc],
+  });
+  const licenses = inlined.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+  writeFileSync(join(out, 'licenses.txt'), licenses.join('\n'));
+}
+
+// Each file here is a subpath of the package: `ai.ts` is `deedgate/sdk/ai`.
+const ENTRIES = 'libs/sdk/src/entries';
+const sdkEntries = {
+  index: 'libs/sdk/src/public.ts',
+  ...Object.fromEntries(
+    readdirSync(ENTRIES)
+      .filter((file) => !file.endsWith('.spec.ts'))
+      .map((file) => [basename(file, '.ts'), join(ENTRIES, file)]),
+  ),
+};
+
+// A bundle of its own, so that it can share no chunk with the server.
+const buildSdk = () => build({ ...shared, entryPoints: sdkEntries, outdir: join(out, 'sdk'), external: packages });
+
+async function buildTypes() {
+  const { emitDeclarations } = await import('./declarations.mjs');
+  emitDeclarations(Object.values(sdkEntries), join(out, 'types'));
+}
+
+async function buildConsole() {
+  const vite = await import('vite');
+  const configFile = 'services/console/vite.config.mjs';
+  await vite.build({ configFile, logLevel: 'warn', build: { outDir: join(out, 'console') } });
+}
+
+rmSync(out, { recursive: true, force: true });
+await Promise.all([buildCli(), buildSdk()]);
+if (!flags['no-console']) await buildConsole();
+if (!flags['no-types']) await buildTypes();

@@ -1,4 +1,7 @@
 export { ActionClient, type RequestOptions, type WaitOptions } from './action-client';
+export * from './agent-client';
+export * from './agent-run';
+export * from './auditor-client';
 export * from './gate-client';
 export { GateError } from './gate-error';
 export * from './reviewer-client';
