@@ -78,7 +78,7 @@ function identifier(name: string, { locals, uses }: Context): string {
   const variables = Object.keys(VARIABLE_TYPES);
   const mend =
     didYouMean(name, [...locals, ...variables, 'true', 'false', 'null']) ||
-    ` Put text in single quotes, or use one of ${variables.join(', ')}.`;
+    ` For text, write "'${name}'", with single quotes inside the double ones. Or use one of ${variables.join(', ')}.`;
   throw new ExpressionError(`Unknown variable "${name}".${mend}`);
 }
 
