@@ -8,5 +8,6 @@ export * from './port';
 /** Kafka if `DEEDGATE_KAFKA_BROKERS` is set, else delivery within this process. Does not wait for a broker. */
 export async function openBus({ env, log }: { env: NodeJS.ProcessEnv; log: Logger }): Promise<Bus> {
   if (!env.DEEDGATE_KAFKA_BROKERS) return new InProcessBus(log);
-  return Promise.reject(new Error('The Kafka bus is not built yet'));
+  const { KafkaBus } = await import('./kafka/kafka-bus');
+  return new KafkaBus(env, log);
 }
