@@ -3,7 +3,6 @@ import { Ajv, type Options, type ValidateFunction } from 'ajv';
 import { fullFormats } from 'ajv-formats/dist/formats.js';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import canonicalize from 'canonicalize';
 import { LRUCache } from 'lru-cache';
 import { didYouMean } from './patterns-suggest';
 import { describeErrors } from './payload-schema-messages';
@@ -70,10 +69,13 @@ function compile({ $schema, ...schema }: JsonObject): ValidateFunction {
     errors: false,
     error: { message: 'must not hold the same item twice' },
     validate: (unique: boolean, items: Json[]) =>
-      !unique || new Set(items.map((item) => canonicalize(item))).size === items.length,
+      !unique || new Set(items.map((item) => JSON.stringify(item, sortKeys))).size === items.length,
   });
   return ajv.compile(schema);
 }
+
+const sortKeys = (_: string, value: unknown) =>
+  isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 function ignore(): void {}
 
