@@ -17,7 +17,7 @@ process.chdir(join(import.meta.dirname, '..'));
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...dependencies, ...peerDependencies });
 
-// Every client command loads these. Node takes longer to find and read their many files than to run the command.
+// Every client command loads zod, whose many files take Node longer to find and read than the command takes to run.
 const inlined = ['zod'];
 
 // esbuild drops the decorator metadata that Nest injects by, so swc compiles and esbuild only bundles.
@@ -34,7 +34,8 @@ const swc = {
           transform: { legacyDecorator: true, decoratorMetadata: true },
         },
       });
-      return { loader: 'js', contents: code };
+      // The same binding, in the form that lets esbuild drop zod's locales and whatever else is unused.
+      return { loader: 'js', contents: code.replace(/^import { z } from (["']zod["'])/m, 'import * as z from $1') };
     }),
 };
 

@@ -1,6 +1,6 @@
 import type { Route } from '@deedgate/contracts';
 import type { z } from 'zod';
-import { GateError, networkFailure, problemOf, refusal } from './gate-error';
+import { GateError, networkFailure, problemOf, refusal, type Reply } from './gate-error';
 import { withRetries } from './retry';
 
 export const DEFAULT_URL = 'http://127.0.0.1:7400';
@@ -20,6 +20,13 @@ export interface CallOptions {
   retries?: number;
   /** Says that arriving twice does no harm, so a lost reply is retried. True for GET, else false. */
   resend?: boolean;
+}
+
+export interface Outgoing {
+  method: string;
+  headers: Record<string, string>;
+  body: string | undefined;
+  signal: AbortSignal;
 }
 
 type Scalar = string | number | boolean;
@@ -88,7 +95,8 @@ export class GateClient {
 
   call<R extends Target & Pick<Route, 'reply'>>(route: R, ...input: Inputs<R>): Promise<ReplyOf<R>>;
   call(route: Target & Pick<Route, 'reply'>, input: AnyInput = {}): Promise<unknown> {
-    return this.#exchange(route, input, async (response) => {
+    return this.#exchange(route, input, async (url, request) => {
+      const response = await this.#accepted(await this.send(url, request));
       const text = await response.text();
       try {
         return route.reply.parse(JSON.parse(text));
@@ -102,10 +110,29 @@ export class GateClient {
   /** For a reply that is long or is not JSON. The caller reads `body`; `signal` still ends it. */
   stream<R extends Target>(route: R, ...input: Inputs<R>): Promise<Response>;
   stream(route: Target, input: AnyInput = {}): Promise<Response> {
-    return this.#exchange(route, input, (response) => response);
+    return this.#exchange(route, input, async (url, request) => this.#accepted(await this.#open(url, request)));
   }
 
-  async #exchange<T>(route: Target, input: AnyInput, read: (response: Response) => T | Promise<T>): Promise<T> {
+  /** How a call travels. */
+  protected send(url: string, request: Outgoing): Promise<Reply> {
+    return this.#open(url, request);
+  }
+
+  #open(url: string, request: Outgoing): Promise<Response> {
+    // Following a redirect would turn a POST into a GET.
+    return (this.#fetch ?? fetch)(url, { ...request, redirect: 'manual' });
+  }
+
+  async #accepted<T extends Reply>(reply: T): Promise<T> {
+    if (reply.status < 200 || reply.status > 299) throw await refusal(reply, this.url);
+    return reply;
+  }
+
+  async #exchange<T>(
+    route: Target,
+    input: AnyInput,
+    exchange: (url: string, request: Outgoing) => Promise<T>,
+  ): Promise<T> {
     const { signal, retries = this.#retries, resend = route.method === 'GET' } = input;
     const url = this.url + pathOf(route, input);
     const body = input.body === undefined ? undefined : JSON.stringify(input.body);
@@ -115,16 +142,8 @@ export class GateClient {
       const silence = new AbortController();
       const timer = setTimeout(() => silence.abort(new Error('timed out')), REPLY_TIMEOUT_MS);
       try {
-        const response = await (this.#fetch ?? fetch)(url, {
-          method: route.method,
-          headers,
-          body,
-          // Following a redirect would turn a POST into a GET.
-          redirect: 'manual',
-          signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
-        });
-        if (!response.ok) throw await refusal(response, this.url);
-        return await read(response);
+        const either = signal ? AbortSignal.any([signal, silence.signal]) : silence.signal;
+        return await exchange(url, { method: route.method, headers, body, signal: either });
       } catch (error) {
         throw error instanceof GateError ? error : networkFailure(error, this.url);
       } finally {

@@ -35,9 +35,17 @@ function retryAfterMs(header: string | null): number | undefined {
   return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
 }
 
-export async function refusal(response: Response, url: string): Promise<GateError> {
+/** As much of a `Response` as a call reads. */
+export type Reply = Pick<Response, 'status' | 'text'> & { headers: Pick<Headers, 'get'> };
+
+export async function refusal(response: Reply, url: string): Promise<GateError> {
   const { status, headers } = response;
-  const sent = ProblemDetails.safeParse(await response.json().catch(() => undefined));
+  const sent = ProblemDetails.safeParse(
+    await response
+      .text()
+      .then(JSON.parse)
+      .catch(() => undefined),
+  );
   const problem = sent.data ?? problemOf(status, 'bad_reply', `${url} answered HTTP ${status}, but not as a gate does`);
   return new GateError(problem, retryAfterMs(headers.get('retry-after')));
 }

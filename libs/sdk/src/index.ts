@@ -3,5 +3,5 @@ export * from './agent-client';
 export * from './agent-run';
 export * from './auditor-client';
 export * from './gate-client';
-export { GateError } from './gate-error';
+export { GateError, type Reply } from './gate-error';
 export * from './reviewer-client';
