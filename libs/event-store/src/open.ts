@@ -15,6 +15,7 @@ export async function openEventStore({
   eventStoreUrl,
   onTrouble = () => {},
 }: EventStoreOptions): Promise<EventStore> {
-  if (eventStoreUrl) throw new Error('EventStoreDB is not supported yet');
-  return openSqliteStore(dataDir, onTrouble);
+  if (!eventStoreUrl) return openSqliteStore(dataDir, onTrouble);
+  const { openEventStoreDb } = await import('./eventstoredb/eventstoredb-store');
+  return openEventStoreDb(eventStoreUrl, onTrouble);
 }
