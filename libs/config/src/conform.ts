@@ -21,6 +21,7 @@ const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false
  * named entry is left out, so that later checks still see the rest.
  */
 export function conform<S extends z.ZodType>(schema: S, value: unknown, path: Path, reading: Reading) {
+  if (value === undefined) return schema.safeParse(value).data;
   const input = read(schema, value, path, reading);
   return input === UNREADABLE ? undefined : schema.safeParse(input).data;
 }

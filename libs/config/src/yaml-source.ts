@@ -54,20 +54,15 @@ export function readYaml(text: string, fileName: string): YamlSource {
     const { line, col } = lineCounter.linePos(offset);
     return { line: Math.max(line, 1), column: Math.max(col, 1) };
   };
-  const errors = document.errors.map(({ code, pos }) => ({
+  // After a fault in the structure the parser has lost its way, and what else it says is mostly an echo.
+  const firstAndSure = document.errors.filter(({ code }, index) => index === 0 || /^(TAB|BAD_DQ)_/.test(code));
+  const errors = firstAndSure.map(({ code, pos }) => ({
     offset: pos[0],
     message: YAML_ERRORS[code] ?? `This is not valid YAML. ${QUOTE}.`,
   }));
   const { faults, duplicates } = errors.length > 0 ? { faults: errors, duplicates: [] } : inspect(document);
   const placed = (list: Fault[]) => list.map(({ offset, message }) => ({ ...at(offset), message }));
-  if (faults.length > 0) {
-    const firstOfEachLine = new Map(
-      placed(faults)
-        .reverse()
-        .map((fault) => [fault.line, fault]),
-    );
-    throw new ConfigError(fileName, [...firstOfEachLine.values(), ...placed(duplicates)]);
-  }
+  if (faults.length > 0) throw new ConfigError(fileName, placed([...faults, ...duplicates]));
   const find = finder(document);
   return {
     value: plainValue(document, fileName),
