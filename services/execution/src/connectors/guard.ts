@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, LIMITS } from '@deedgate/contracts';
 import type { Connector, Outcome, Reply } from './connector';
+import { Refusal } from './operations';
 import { messageOf, type Provider } from './provider';
 import { escapedForms, formsOf, scrub, scrubText } from './secrets';
 
@@ -46,7 +47,7 @@ export function guarded(provider: Provider): Connector {
       const outcome = await make(signatures);
       return cleaned(outcome, forms.concat(...signatures.map(escapedForms)));
     } catch (error) {
-      return cleaned({ kind: 'ambiguous', error: messageOf(error) }, forms);
+      return cleaned({ kind: error instanceof Refusal ? 'refused' : 'ambiguous', error: messageOf(error) }, forms);
     }
   }
 

@@ -33,10 +33,38 @@ export function scrub(value: Json, forms: string[]): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [scrubText(key, forms), scrub(item, forms)]));
 }
 
-const looksRandom = (value: string) => /^(?![/.~])(?=.*\d)(?=.*[a-z])[\w+/=.~-]{16,}$/i.test(value);
+const SECRET_NAME = /auth|token|secret|key|pass|pwd|credential|cookie|session|signature|^sig$|^code$/i;
+
+/** A UUID, or a long run of letters and digits, that is not a file's path. */
+const looksRandom = (value: string) =>
+  /^[^\s/.~]\S*$/.test(value) &&
+  (/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value) ||
+    value.split(/[^a-z\d]/i).some((run) => run.length >= 16 && /\d/.test(run) && /[a-z]/i.test(run)));
+
+/** The credentials inside `Bearer …`, `Basic …` or a list of cookies. */
+function partsOf(value: string): string[] {
+  const [, scheme = '', credential = ''] = /^(\w+) +(\S+)$/.exec(value) ?? [];
+  if (/^basic$/i.test(scheme)) {
+    const [user = '', ...rest] = Buffer.from(credential, 'base64').toString().split(':');
+    return [credential, looksRandom(user) || !rest[0] ? user : '', rest.join(':')];
+  }
+  return credential ? [credential] : [value, ...value.split(/[;=]\s*/).filter(looksRandom)];
+}
+
+/**
+ * The secrets among headers, variables or flags, told by name or by look. Not all are masked, since some hold a folder
+ * or an account's name that results must be able to show.
+ */
+export function secretsAmong(settings: [name: string, value: string][]): string[] {
+  return settings.flatMap(([name, value]) => {
+    if (/^[a-z][\w+.-]*:\/\//i.test(value) && URL.canParse(value)) return secretsInUrl(value);
+    return SECRET_NAME.test(name) || looksRandom(value) || /^(bearer|basic) /i.test(value) ? partsOf(value) : [];
+  });
+}
 
 /** A URL's password, and whatever in its path or query looks like a token. */
 export function secretsInUrl(url: string): string[] {
-  const { password, pathname, searchParams } = new URL(url);
-  return [password, unescape(password), ...[...pathname.split('/'), ...searchParams.values()].filter(looksRandom)];
+  const { username, password, pathname, searchParams } = new URL(url);
+  const tokens = [username, ...pathname.split('/')].filter(looksRandom);
+  return [password, unescape(password), ...tokens, ...secretsAmong([...searchParams])];
 }
