@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { EventStoreDBClient } from '@eventstore/db-client';
 import { NO_STREAM } from '@deedgate/event-store';
 import { startEventStoreStandIn } from '../support/eventstore';
 import { eventually } from '../support/wait';
@@ -31,8 +32,8 @@ describe('faults', () => {
     const [store, other] = [await open(), await open()];
     const [key, next] = [streamName('key'), event()];
     await store.append(key, NO_STREAM, events(1));
-    server.loseReplies(4);
     const deleting = store.deleteKeyStream(key);
+    server.loseReplies(3, 'delete');
     await eventually(async () => expect(await other.append(key, NO_STREAM, [next])).toBe(true));
     await deleting;
     expect(await store.readLast(key)).toMatchObject(next);
@@ -100,6 +101,17 @@ describe('the server’s own ways', () => {
     expect(log.map(({ revision }) => revision)).toEqual([0, 1]);
     expect(await store.head()).toBe(log[1].position);
     expect(await follow(store).reach(2)).toEqual(log);
+  });
+
+  it('leaves no key as the last event of a deleted stream, which a scavenge would keep', async () => {
+    const [store, key] = [await open(), streamName('key')];
+    await store.append(key, NO_STREAM, events(1));
+    await store.deleteKeyStream(key);
+    const all = await EventStoreDBClient.connectionString(server.url).readAll().toArray();
+    expect(all.filter(({ event }) => event.streamId === key).map(({ event }) => event.type)).toEqual([
+      'Happened',
+      'KeyErasing',
+    ]);
   });
 
   it('has no entry inside a record', async () => {

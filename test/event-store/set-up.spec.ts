@@ -52,6 +52,8 @@ describeWith(
       const keys = Array.from({ length: 40 }, () => streamName('key'));
       await Promise.all(keys.map((key) => store.append(key, NO_STREAM, events(1))));
       await expect(store.deleteKeyStream(keys[0])).rejects.toThrow('Run infra/eventstore/set-up.mjs');
+      expect(await store.readLast(keys[0])).toMatchObject({ type: 'Happened' });
+      expect(await store.read(keys[0])).toHaveLength(1);
       await setUp();
       await Promise.all(keys.map((key) => store.deleteKeyStream(key)));
       await setUp();

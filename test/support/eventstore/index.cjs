@@ -27,7 +27,7 @@ function selfSigned() {
 async function startEventStoreStandIn({ port = 0, adminPassword } = {}) {
   const log = new Log();
   const access = accessControl(log, adminPassword);
-  const faults = { unavailable: false, repliesToLose: 0, callsToIgnore: 0, subscriptions: new Set() };
+  const faults = { unavailable: false, repliesToLose: { $w: 0, $d: 0 }, callsToIgnore: 0, subscriptions: new Set() };
   const tls = adminPassword && selfSigned();
   let server;
 
@@ -51,8 +51,8 @@ async function startEventStoreStandIn({ port = 0, adminPassword } = {}) {
     url: tls
       ? `esdb://localhost:${port}?tlsCAFile=${encodeURIComponent(tls.caFile)}`
       : `esdb://127.0.0.1:${port}?tls=false`,
-    /** The next writes land, and are answered with a timeout. */
-    loseReplies: (count) => void (faults.repliesToLose = count),
+    /** The next calls of a method, 'append' or 'delete', take effect and are answered with a timeout. */
+    loseReplies: (count, method = 'append') => void (faults.repliesToLose[method === 'delete' ? '$d' : '$w'] = count),
     /** The next calls have no effect and get no answer. */
     ignoreCalls: (count) => void (faults.callsToIgnore = count),
     dropSubscriptions,

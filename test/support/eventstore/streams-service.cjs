@@ -113,8 +113,8 @@ function streamsService(log, access, faults) {
     try {
       if (!admit(call, right, streamNameOf(options))) return;
       const response = perform();
-      if (faults.repliesToLose === 0) return reply(null, response);
-      faults.repliesToLose--;
+      if (faults.repliesToLose[right] === 0) return reply(null, response);
+      faults.repliesToLose[right]--;
       throw failure('ABORTED', 'Operation timed out: CommitTimeout');
     } catch (error) {
       reply(error);
