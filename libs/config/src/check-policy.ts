@@ -32,18 +32,14 @@ export function checkPolicy(checking: Checking): void {
       problems.add([...path, 'result'], `${label(path)}.result ${fault}`);
     }
   }
-  for (const { rule, path } of [...denials, ...reviews]) {
+  for (const { rule, path } of denials) {
     check(rule.when, [...path, 'when'], 'before', reachable(rule.tools, checking), 'bool');
   }
+  for (const review of reviews) {
+    check(review.rule.when, [...review.path, 'when'], 'before', effectsOf(review, checking), 'bool');
+  }
   for (const limit of limits) {
-    check(
-      limit.rule.sum,
-      [...limit.path, 'sum'],
-      'before',
-      reachable(limit.rule.tools, checking).filter(isEffect),
-      'double',
-    );
-    checkLimitHasEffects(limit, checking);
+    check(limit.rule.sum, [...limit.path, 'sum'], 'before', effectsOf(limit, checking), 'double');
   }
 }
 
@@ -76,12 +72,14 @@ function checkNames({ rule, path }: Scoped, checking: Checking): void {
   }
 }
 
-function checkLimitHasEffects({ rule, path }: Scoped, checking: Checking): void {
+/** Reviews and limits concern effects only, so a rule that names a read would silently do nothing. */
+function effectsOf({ rule, path }: Scoped, checking: Checking): DraftTool[] {
   for (const [index, pattern] of rule.tools.entries()) {
     const tools = matching([pattern], checking);
     if (pattern === '*' || tools.length === 0 || tools.some(isEffect)) continue;
-    const mend = 'Remove it here; runs.max_steps bounds reads.';
-    const message = `${label(path)} limits "${pattern}", which only reads, and limits count effects. ${mend}`;
+    const mend = "Remove it here, or raise the tool's risk.";
+    const message = `${label(path)} names "${pattern}", which only reads, but ${path[1]} apply to effects. ${mend}`;
     checking.problems.add([...path, 'tools', index], message);
   }
+  return reachable(rule.tools, checking).filter(isEffect);
 }

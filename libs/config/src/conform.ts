@@ -1,9 +1,10 @@
 import { isJsonObject, type JsonObject } from '@deedgate/contracts';
 import { closestName, didYouMean } from '@deedgate/rules';
 import { z } from 'zod';
-import { describeIssue } from './issue-messages';
+import { describeIssue, mostSpecific } from './issue-messages';
 import { type Env, fill, hasPlaceholder } from './placeholders';
 import { label, type Path, type Problems } from './problems';
+import { asScalar, fieldsOf, isEmptyHeading, type Schema, shapeFor } from './schema-shape';
 
 export interface Reading {
   problems: Problems;
@@ -12,9 +13,7 @@ export interface Reading {
   placeholders: (path: Path) => Env | 'leave out' | 'text';
 }
 
-type Schema = z.core.$ZodType;
 const UNREADABLE = Symbol('unreadable');
-const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
 
 /**
  * Reads a value as a person typed it, by a zod schema, and reports each fault at its place. A faulty optional key or
@@ -42,6 +41,17 @@ function filled(value: unknown, path: Path, { placeholders, problems }: Reading)
   return faults.length > 0 ? UNREADABLE : text;
 }
 
+/** For free-form JSON, such as the template of a request's body. */
+function filledWithin(value: unknown, path: Path, reading: Reading): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(([key, item]): [string, unknown] => {
+    const at = [...path, key];
+    return [key, filledWithin(filled(item, at, reading), at, reading)];
+  });
+  if (entries.some(([, item]) => item === UNREADABLE)) return UNREADABLE;
+  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+}
+
 function readFilled(outer: Schema, value: unknown, path: Path, reading: Reading): unknown {
   if (value === UNREADABLE) return value;
   const schema = shapeFor(outer, value);
@@ -54,69 +64,22 @@ function readFilled(outer: Schema, value: unknown, path: Path, reading: Reading)
   } else if (schema instanceof z.ZodArray && value !== null && typeof value !== 'object') {
     const only = readFilled(schema.element, value, path, reading);
     input = only === UNREADABLE ? only : [only];
-  } else input = asScalar(schema, value, () => reading.typedAt(path));
+  } else if (schema instanceof z.ZodCustom) input = filledWithin(value, path, reading);
+  else input = asScalar(schema, value, () => reading.typedAt(path));
   if (input === UNREADABLE) return input;
 
   // A union's own error says only that nothing fitted, so the branch that was meant speaks first.
   const { error } = z.safeParse(schema, input, { reportInput: true });
   const issues = (error ?? z.safeParse(outer, input, { reportInput: true }).error)?.issues ?? [];
-  for (const issue of issues) {
+  // A rule over several keys cannot be judged with one of them left out.
+  const partial =
+    isJsonObject(value) && Object.keys(value).some((key) => reading.problems.isUnreadable([...path, key]));
+  for (const issue of issues.map(mostSpecific)) {
+    if (partial && issue.path.length === 0) continue;
     const at = [...path, ...issue.path.map((key) => (typeof key === 'number' ? key : String(key)))];
     reading.problems.addMissing(at, describeIssue(issue, at));
   }
   return issues.length > 0 ? UNREADABLE : input;
-}
-
-/** The schema inside any wrappers; of a union, the branch that the value is meant for. */
-function shapeFor(schema: Schema, value: unknown): Schema {
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
-    return shapeFor(schema.unwrap(), value);
-  }
-  if (schema instanceof z.ZodPipe) return shapeFor(schema.in, value);
-  if (!(schema instanceof z.ZodUnion)) return schema;
-  const branches = schema.options.map((option) => shapeFor(option, value));
-  if (schema instanceof z.ZodDiscriminatedUnion) {
-    const key = schema.def.discriminator;
-    const tag = isJsonObject(value) ? value[key] : undefined;
-    return branches.find((branch) => tagOf(branch, key) === lowerCase(tag)) ?? schema;
-  }
-  return branches.toSorted((a, b) => likeness(b, value) - likeness(a, value))[0] ?? schema;
-}
-
-const lowerCase = (value: unknown) => (typeof value === 'string' ? value.trim().toLowerCase() : value);
-const fieldsOf = (schema: Schema): Record<string, Schema> => (schema instanceof z.ZodObject ? schema.def.shape : {});
-
-function tagOf(branch: Schema, key: string): unknown {
-  const tag = fieldsOf(branch)[key];
-  return tag instanceof z.ZodLiteral ? tag.value : UNREADABLE;
-}
-
-function likeness(branch: Schema, value: unknown): number {
-  if (branch instanceof z.ZodArray) return Array.isArray(value) ? 1 : -1;
-  if (!(branch instanceof z.ZodObject || branch instanceof z.ZodRecord)) return 0;
-  if (!isJsonObject(value)) return -1;
-  const known = Object.keys(fieldsOf(branch));
-  return 1 + Object.keys(value).filter((key) => closestName(key, known)).length;
-}
-
-function asScalar(schema: Schema, value: unknown, typed: () => string | undefined): unknown {
-  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) {
-    return z.safeParse(schema, value).success ? value : lowerCase(value);
-  }
-  if (typeof value === 'string') {
-    if (schema instanceof z.ZodBoolean) return BOOLEANS.get(value.toLowerCase()) ?? value;
-    return schema instanceof z.ZodNumber && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
-  }
-  if (schema._zod.def.type !== 'string') return value;
-  if (typeof value === 'number') return typed() ?? String(value);
-  if (typeof value === 'boolean') return String(value);
-  const isExpression = schema instanceof z.ZodString && schema.description?.includes('CEL');
-  return value === null && isExpression && typed() === 'null' ? 'null' : value;
-}
-
-/** A heading with nothing under it is as good as none. A blank condition is not: leaving it out would allow more. */
-function isEmptyHeading(schema: Schema, value: unknown): boolean {
-  return value === null && ['object', 'record', 'array', 'custom'].includes(shapeFor(schema, value)._zod.def.type);
 }
 
 function readObject(schema: z.ZodObject, value: JsonObject, path: Path, reading: Reading): unknown {

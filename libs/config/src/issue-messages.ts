@@ -12,6 +12,13 @@ const KINDS: Record<string, string> = {
   record: 'a mapping. Write "name: …" lines, indented under it',
 };
 
+/** Of a union's failures, one from a branch that at least took a value of that type. */
+export function mostSpecific(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code !== 'invalid_union') return issue;
+  const inner = issue.errors.flat().find(({ code }) => code !== 'invalid_type');
+  return inner ? mostSpecific({ ...inner, path: [...issue.path, ...inner.path] }) : issue;
+}
+
 /** Never quotes the value, which may be a secret. */
 export function describeIssue(issue: z.core.$ZodIssue, path: Path): string {
   const choices = choicesOf(issue);
@@ -30,7 +37,7 @@ function choicesOf(issue: z.core.$ZodIssue): readonly unknown[] | undefined {
 }
 
 function fault(issue: z.core.$ZodIssue): string {
-  if (issue.message.startsWith('must ')) return issue.message;
+  if (/^(must|needs) /.test(issue.message)) return issue.message;
   switch (issue.code) {
     case 'invalid_type':
       return `must be ${KINDS[issue.expected] ?? issue.expected}`;

@@ -187,7 +187,9 @@ describe('a faulty file', () => {
     ],
     [['', '  denials: [{ id: work }]'], /:24:19: .*already that of policy.grants\[0\]/],
     [['policy:', '  deedgate_status: { connector: desk, risk: read-only }\npolicy:'], /gate itself/],
-    [rule('limits', 'tools: [get], per: run, window: 1h, max: 1'), /limits count effects/],
+    [rule('limits', 'tools: [get], per: run, window: 1h, max: 1'), /limits apply to effects/],
+    [rule('reviews', 'tools: [get], role: lead'), /reviews apply to effects/],
+    [['    risk: ', '    risk:\u00A0'], /:11:9: .*no-break space/],
   ])('with %j has one problem', (swaps, message) => {
     expect(problems(edit(...swaps))).toEqual([expect.stringMatching(message)]);
   });

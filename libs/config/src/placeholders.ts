@@ -19,7 +19,8 @@ export function fill(text: string, env: Env): { text: string; faults: string[] }
       const state = value === undefined ? 'not set' : 'empty';
       faults.push(`needs ${name}, which is ${state}. Set it in the environment, or in a .env file beside this one.`);
     }
-    return value?.trim() ?? '';
+    // A secret that was read from a file often keeps the file's last line break.
+    return value?.replace(/\r?\n$/, '') ?? '';
   });
   return { text: filled, faults };
 }

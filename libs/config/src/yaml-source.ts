@@ -23,6 +23,9 @@ const QUOTE = 'Check the indentation, and put double quotes around an expression
 const TAG = 'YAML reads a leading "!" as a tag. Put double quotes around the value.';
 const TOO_DEEP = `Values are nested over ${LIMITS.depth} deep, or aliases repeat too much. Write it more plainly.`;
 
+const PASTED = /^```|^ *\u00A0|:\u00A0/gm;
+const PASTED_ADVICE = 'A no-break space or a ``` line was pasted from a page. Type plain spaces, and remove the fence.';
+
 /** The parser's own messages quote the file, which may hold a secret. */
 const YAML_ERRORS: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: 'YAML does not allow tabs for indentation. Use spaces.',
@@ -49,7 +52,8 @@ export function readYaml(text: string, fileName: string): YamlSource {
   if (Buffer.byteLength(text) > MAX_FILE_BYTES) throw fileError(fileName, TOO_LARGE);
   const lineCounter = new LineCounter();
   const options = { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, stringKeys: true };
-  const document = parseDocument(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), options);
+  const source = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const document = parseDocument(source, options);
   const at = (offset = 0): Position => {
     const { line, col } = lineCounter.linePos(offset);
     return { line: Math.max(line, 1), column: Math.max(col, 1) };
@@ -60,7 +64,9 @@ export function readYaml(text: string, fileName: string): YamlSource {
     offset: pos[0],
     message: YAML_ERRORS[code] ?? `This is not valid YAML. ${QUOTE}.`,
   }));
-  const { faults, duplicates } = errors.length > 0 ? { faults: errors, duplicates: [] } : inspect(document);
+  const pasted = Array.from(source.matchAll(PASTED), ({ index }) => ({ offset: index, message: PASTED_ADVICE }));
+  const { faults, duplicates } =
+    errors.length > 0 ? { faults: pasted.length > 0 ? pasted : errors, duplicates: [] } : inspect(document);
   const placed = (list: Fault[]) => list.map(({ offset, message }) => ({ ...at(offset), message }));
   if (faults.length > 0) throw new ConfigError(fileName, placed([...faults, ...duplicates]));
   const find = finder(document);
