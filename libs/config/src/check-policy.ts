@@ -32,14 +32,18 @@ export function checkPolicy(checking: Checking): void {
       problems.add([...path, 'result'], `${label(path)}.result ${fault}`);
     }
   }
+  const inUse = toolsInUse(checking);
+  const reachable = (patterns: string[]) =>
+    matching(patterns, checking).filter(({ name }) => inUse.has(name) || patterns.includes(name));
   for (const { rule, path } of denials) {
-    check(rule.when, [...path, 'when'], 'before', reachable(rule.tools, checking), 'bool');
+    check(rule.when, [...path, 'when'], 'before', reachable(rule.tools), 'bool');
   }
+  for (const scoped of [...reviews, ...limits]) refuseReads(scoped, checking);
   for (const review of reviews) {
-    check(review.rule.when, [...review.path, 'when'], 'before', effectsOf(review, checking), 'bool');
+    check(review.rule.when, [...review.path, 'when'], 'before', reachable(review.rule.tools).filter(isEffect), 'bool');
   }
   for (const limit of limits) {
-    check(limit.rule.sum, [...limit.path, 'sum'], 'before', effectsOf(limit, checking), 'double');
+    check(limit.rule.sum, [...limit.path, 'sum'], 'before', reachable(limit.rule.tools).filter(isEffect), 'double');
   }
 }
 
@@ -47,13 +51,10 @@ const isEffect = ({ tool }: DraftTool) => hasEffect(tool.risk);
 const matching = (patterns: string[], { tools }: Checking) =>
   [...tools.values()].filter(({ name }) => matchesPattern(patterns, name));
 
-/** A wildcard also matches reads that only the gate calls, such as a preset's, for which no rule is ever asked. */
-function reachable(patterns: string[], checking: Checking): DraftTool[] {
-  const granted = checking.grants.flatMap(({ rule }) => rule.tools);
-  const undoes = new Set(matching(granted, checking).map(({ tool: { undo } }) => undo && 'tool' in undo && undo.tool));
-  return matching(patterns, checking).filter(
-    ({ name }) => patterns.includes(name) || undoes.has(name) || matchesPattern(granted, name),
-  );
+/** The tools that an action can name. No rule is ever asked about the rest, such as a preset's reads. */
+function toolsInUse(checking: Checking): Set<string> {
+  const granted = checking.grants.flatMap(({ rule }) => matching(rule.tools, checking));
+  return new Set(granted.flatMap(({ name, tool: { undo } }) => (undo && 'tool' in undo ? [name, undo.tool] : [name])));
 }
 
 function checkNames({ rule, path }: Scoped, checking: Checking): void {
@@ -73,7 +74,7 @@ function checkNames({ rule, path }: Scoped, checking: Checking): void {
 }
 
 /** Reviews and limits concern effects only, so a rule that names a read would silently do nothing. */
-function effectsOf({ rule, path }: Scoped, checking: Checking): DraftTool[] {
+function refuseReads({ rule, path }: Scoped, checking: Checking): void {
   for (const [index, pattern] of rule.tools.entries()) {
     const tools = matching([pattern], checking);
     if (pattern === '*' || tools.length === 0 || tools.some(isEffect)) continue;
@@ -81,5 +82,4 @@ function effectsOf({ rule, path }: Scoped, checking: Checking): DraftTool[] {
     const message = `${label(path)} names "${pattern}", which only reads, but ${path[1]} apply to effects. ${mend}`;
     checking.problems.add([...path, 'tools', index], message);
   }
-  return reachable(rule.tools, checking).filter(isEffect);
 }

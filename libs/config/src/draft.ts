@@ -61,7 +61,8 @@ export function draftOf(file: JsonObject, reading: Reading): Draft {
   const written = conform(ToolsOutline, file.tools ?? {}, ['tools'], reading) ?? {};
   const { entries, ambiguous } = mergePresets(written, connectorTypes(file.connectors), reading.problems);
   const tools = new Map<string, DraftTool>();
-  for (const [name, { definition, path, fromPreset }] of entries) {
+  for (const [name, { definition, fromPreset }] of entries) {
+    const path = ['tools', name];
     const tool = conform(Tool, definition, path, reading);
     if (tool) tools.set(name, { name, tool, path, fromPreset });
   }

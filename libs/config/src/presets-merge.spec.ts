@@ -13,7 +13,7 @@ const toolsOf = (parts) => load(parts).rulebook.tools;
 describe('built-in tools', () => {
   it('exist once their connector does, and go to operators', () => {
     expect(toolsOf({}).issue_refund).toMatchObject({ connector: 'pay', review: { role: 'operator' } });
-    expect(() => toolsOf({ roles: 'lead' })).toThrow(/^f:4:\d+: issue_refund needs a person/);
+    expect(() => toolsOf({ roles: 'lead' })).toThrow(/^f:5:\d+: issue_refund needs a person/);
   });
 
   it('all pass the checks', () => {

@@ -6,8 +6,6 @@ import { label, type Path, type Problems } from './problems';
 export interface ToolEntry {
   /** As it would be written in YAML. */
   definition: unknown;
-  /** Where its problems are shown. */
-  path: Path;
   fromPreset: boolean;
 }
 
@@ -52,9 +50,8 @@ export function mergePresets(
   const entries = new Map<string, ToolEntry>();
   // The loop also visits the helpers that it adds.
   for (const [name, { preset, own }] of chosen) {
-    const path = own === undefined && preset ? ['connectors', preset.connector, name] : ['tools', name];
     if (!preset || !(own === undefined || own === null || isJsonObject(own))) {
-      entries.set(name, { definition: own, path, fromPreset: false });
+      entries.set(name, { definition: own, fromPreset: false });
       continue;
     }
     const base: Record<string, unknown> = { ...preset.definition };
@@ -63,8 +60,8 @@ export function mergePresets(
       const call = base[key];
       if (isJsonObject(call) && call.tool) base[key] = { ...call, tool: helperName(preset.connector, call.tool) };
     }
-    if (own) refuseLooser(preset.definition, own, path, problems);
-    entries.set(name, { definition: overlay(base, own ?? {}), path, fromPreset: true });
+    if (own) refuseLooser(preset.definition, own, ['tools', name], problems);
+    entries.set(name, { definition: overlay(base, own ?? {}), fromPreset: true });
   }
   return { entries, ambiguous };
 }
