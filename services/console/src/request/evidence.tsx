@@ -1,0 +1,65 @@
+import { type Reference, SUPPORT_RESULT, SupportResult } from '@deedgate/contracts';
+import { FileSearch, Link2, Sparkles, TriangleAlert } from 'lucide-react';
+import { Code, Text } from '../content/text';
+import { Value } from '../content/value';
+import { Badge, StatusBadge } from '../ui/badges';
+import { Ago } from '../ui/time';
+
+const CONFIDENCE_TONES = { low: 'bad', medium: 'warn', high: 'good' } as const;
+
+const Marks = ({ reference: { tainted, status, requested_at } }: { reference: Reference }) => (
+  <span className="marks">
+    {tainted && (
+      <Badge tone="warn" icon={TriangleAlert}>
+        untrusted source
+      </Badge>
+    )}
+    {status && status !== 'succeeded' && status !== 'recorded' && <StatusBadge status={status} />}
+    {requested_at && <Ago at={requested_at} />}
+  </span>
+);
+
+/** One thing that the agent cited. */
+export function Evidence({ reference }: { reference: Reference }) {
+  const { ref, action_type, payload, result } = reference;
+  if (!action_type) {
+    return (
+      <p className="card card-head">
+        <Link2 /> <Code>{ref}</Code> <span className="marks">Outside reference, not checked</span>
+      </p>
+    );
+  }
+  const support = action_type === SUPPORT_RESULT ? SupportResult.safeParse(payload).data : undefined;
+  if (support) {
+    return (
+      <div className="card">
+        <p className="card-head">
+          <Sparkles /> Summary by <Text>{reference.requested_by ?? ''}</Text>
+          <Badge tone={CONFIDENCE_TONES[support.confidence]}>{support.confidence} confidence</Badge>
+          <Marks reference={reference} />
+        </p>
+        <div className="padded stack">
+          <Text>{support.summary}</Text>
+          {support.suggestions.length > 0 && (
+            <ul className="bullets muted">
+              {support.suggestions.map((suggestion, index) => (
+                <li key={index}>
+                  <Text>{suggestion}</Text>
+                </li>
+              ))}
+            </ul>
+          )}
+        </div>
+      </div>
+    );
+  }
+  return (
+    <details className="card">
+      <summary className="card-head">
+        <FileSearch /> <Code>{`${action_type} ${JSON.stringify(payload ?? {})}`}</Code>
+        <Marks reference={reference} />
+      </summary>
+      {result === undefined ? <p className="padded muted">It has no result.</p> : <Value value={result} />}
+    </details>
+  );
+}
