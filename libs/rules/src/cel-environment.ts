@@ -27,6 +27,7 @@ function numbers(list: unknown[]): number[] {
 
 function contains(item: unknown, collection: unknown): boolean {
   if (isList(collection)) return collection.some((other) => equal(item, other));
+  if (isMap(collection) && item instanceof Optional) fail('End an optional with .orValue(…) to look it up');
   if (isMap(collection)) return typeof item === 'string' && collection.has(item);
   return fail('"in" needs a list or a map on its right; for text, use .contains()');
 }
@@ -75,6 +76,7 @@ const FUNCTIONS: Record<string, Parameters<Environment['registerOperator']>[1] |
   '_has(dyn, string): bool': has,
   '_map(list, list): dyn': mapOf,
   '_key(dyn): dyn': (key: unknown) => (typeof key === 'number' ? whole(key) : key),
+  '_notEmpty(dyn): dyn': (value: unknown) => (value === '' ? fail('Empty text is not a number') : value),
   '_whole(double): int': whole,
   '_exact(int): double': exact,
   '_finite(dyn): dyn': finite,

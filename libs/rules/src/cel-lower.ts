@@ -112,6 +112,7 @@ function plainCall(name: string, receiver: ASTNode | undefined, args: ASTNode[],
     })
     .join();
   if (name === 'timestamp' && !receiver) return `_timestamp(${list})`;
+  if (name === 'int' && !receiver) return `_exact(int(_notEmpty(${list})))`;
   if (name === 'duration' && !receiver) return `duration(_duration(${list}))`;
   const text = `${receiver ? `${lower(receiver, context)}.` : ''}${name}(${list})`;
   if (name === 'double') return `_finite(${text})`;

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '@deedgate/contracts';
+import { Optional } from '@marcbachmann/cel-js';
 import { Duration } from '@marcbachmann/cel-js/evaluator';
 
 export const isList = (value: unknown): value is unknown[] => Array.isArray(value);
@@ -37,6 +38,8 @@ export function finite<T>(value: T): T {
 
 /** CEL's equality: values of different types differ, and that is no error. */
 export function equal(a: unknown, b: unknown): boolean {
+  // An optional never equals the value inside it, so a denial that compared one would never hold.
+  if (a instanceof Optional || b instanceof Optional) throw new Error('End an optional with .orValue(…) to compare it');
   if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return a === b;
   if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => equal(item, b[index]));
   if (isMap(a)) return isMap(b) && a.size === b.size && [...a].every(([key, item]) => equal(item, b.get(key)));

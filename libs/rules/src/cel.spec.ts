@@ -89,6 +89,9 @@ describe('an expression', () => {
     ['args.name.matches(args.name + "(")', /regexp/],
     ['timestamp("2026-03-04T05:06:07.000")', /RFC 3339/],
     ['args.?missing', /orValue/],
+    ['args.?n == 1', /orValue/],
+    ['args.?name in args', /orValue/],
+    ['int("")', /not a number/],
   ])('%s is an error', (source, error) =>
     expect(evaluate(source)).toEqual({ ok: false, error: expect.stringMatching(error) }),
   );
