@@ -42,6 +42,13 @@ describe('the SQLite file', () => {
     expect(await (await open()).read('control')).toHaveLength(1);
   });
 
+  it('reuses its WAL', async () => {
+    const store = await open();
+    for (let count = 0; count < 50; count++)
+      await store.append(streamName(), NO_STREAM, events(1, `"${'x'.repeat(900_000)}"`));
+    expect(statSync(join(dataDir, 'events.db-wal')).size).toBeLessThan(20_000_000);
+  });
+
   it('is refused when it is newer, or no database', async () => {
     await (await open()).close();
     rawConnection().pragma('user_version = 2');

@@ -37,7 +37,7 @@ export async function* logBatches(
       for await (const first of subscription) {
         // What arrived with the first event is decoded in this turn.
         await nextTurn();
-        const entries = fillBatch(first, () => subscription.read());
+        const entries = fillBatch(first, subscription.read.bind(subscription));
         if (signal.aborted) return;
         if (entries.length === 0) continue;
         after = entries.at(-1)?.position;

@@ -26,7 +26,8 @@ const SETTINGS = `
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON; -- On macOS a plain fsync stops at the drive's cache.
   PRAGMA secure_delete = ON;
-  PRAGMA wal_autocheckpoint = 2000;
+  PRAGMA cache_size = -4000; -- KiB. Little is read twice, and a larger cache measured no faster.
+  PRAGMA wal_autocheckpoint = 0; -- See wal.ts.
   PRAGMA journal_size_limit = ${64 * 1024 * 1024};`;
 
 export const databaseFile = (dataDir: string): string => join(dataDir, 'events.db');

@@ -7,16 +7,19 @@ import { Feed } from './feed';
 import { GroupCommit } from './group-commit';
 import { logTable, toRowNumber } from './log-table';
 import { StreamTable } from './stream-table';
+import { writeAheadLog } from './wal';
 
 export async function openSqliteStore(dataDir: string, onTrouble: (error: Error) => void): Promise<EventStore> {
   const db = await openDatabase(dataDir);
   const log = await whenUnlocked(() => logTable(db));
   const streams = await whenUnlocked(() => new StreamTable(db, log));
+  const wal = await whenUnlocked(() => writeAheadLog(db, onTrouble));
   const doorbell = new Doorbell(dataDir, onTrouble);
   const feed = new Feed(log, doorbell, onTrouble);
   const writer = new GroupCommit(streams, (commit) => {
     doorbell.ring();
     feed.committed(commit);
+    wal.recycleIfFull();
   });
 
   return {
@@ -31,7 +34,7 @@ export async function openSqliteStore(dataDir: string, onTrouble: (error: Error)
     async deleteKeyStream(stream) {
       assertKeyStream(stream);
       await whenUnlocked(() => streams.erase(stream));
-      await whenUnlocked(() => streams.truncateWal());
+      await whenUnlocked(() => wal.truncate());
     },
 
     async close() {

@@ -112,12 +112,6 @@ export class StreamTable {
     });
   }
 
-  /** Empties the WAL, and with it the old images of erased pages. */
-  truncateWal(): void {
-    const blocked = this.db.pragma('wal_checkpoint(TRUNCATE)', { simple: true });
-    if (blocked) throw Object.assign(new Error('The WAL is in use'), { code: 'SQLITE_BUSY' });
-  }
-
   private append({ stream, expectedRevision, events }: Append, commit: Commit): boolean {
     let head = this.heads.get(stream) ?? this.loadHead(stream);
     if ((head?.revision ?? NO_STREAM) !== expectedRevision)
