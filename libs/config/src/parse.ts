@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject, type Rulebook, type Service } from '@deedgate/contracts';
 import { z } from 'zod';
+import type { AuditConfig } from './audit';
 import { checkPolicy } from './check-policy';
 import { checkRoles, defaultPresetRoles } from './check-roles';
 import { checkTools } from './check-tools';
@@ -17,6 +18,8 @@ export interface Config extends Identities {
   rulebook: Rulebook;
   /** Empty in a process that does not host execution. */
   connectors: Map<string, ConnectorConfig>;
+  /** Without keys in a process that does not host audit. */
+  audit: AuditConfig;
 }
 
 export interface ConfigOptions {
@@ -54,6 +57,7 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
   const people = read('people', SECTIONS.people);
   const reviewer_services = read('reviewer_services', SECTIONS.reviewer_services);
   const connectors = read('connectors', SECTIONS.connectors);
+  const audit = read('audit', SECTIONS.audit);
   const identities = identitiesOf({ agents, people, reviewer_services }, needs(SECTIONS.agents), problems);
 
   const draft = draftOf(file, reading);
@@ -72,6 +76,7 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
   return {
     ...identities,
     rulebook: rulebookOf(draft),
+    audit: audit && needs(SECTIONS.audit) ? audit : { signing_key: [] },
     connectors: new Map(needs(SECTIONS.connectors) ? Object.entries(connectors ?? {}) : []),
   };
 }

@@ -1,5 +1,6 @@
 import { Rulebook, type Service } from '@deedgate/contracts';
 import { z } from 'zod';
+import { AuditConfig } from './audit';
 import { ConnectorConfig } from './connectors';
 import { Agents, CREDENTIAL_KEYS, People, ReviewerServices } from './identities';
 
@@ -19,6 +20,7 @@ export const SECTIONS = {
   people: { schema: People, ...identity },
   reviewer_services: { schema: ReviewerServices, ...identity },
   connectors: { schema: z.record(z.string().min(1).max(128), ConnectorConfig).default({}), neededBy: ['execution'] },
+  audit: { schema: AuditConfig, neededBy: ['audit'] },
 } satisfies Record<string, Section>;
 
 export const ConfigFile = z.strictObject({

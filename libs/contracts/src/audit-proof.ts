@@ -53,3 +53,6 @@ export const AuditKey = z
   })
   .meta({ id: 'AuditKey' });
 export type AuditKey = z.infer<typeof AuditKey>;
+
+/** Set on an export when the gate knows that it will not verify. */
+export const EXPORT_WARNING_HEADER = 'deedgate-warning';

@@ -1,6 +1,6 @@
 export { parseJson } from './chains';
 export * from './checkpoint';
-export { encodeFingerprints, Fingerprints } from './fingerprints';
+export { encodeFingerprints, Fingerprints, firstPrints } from './fingerprints';
 export * from './lines';
 export * from './proofs';
 export { Frontier, leafHash, rootOf, type Hash } from './tree';
