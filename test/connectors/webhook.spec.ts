@@ -3,12 +3,11 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Webhook } from 'standardwebhooks';
-import { callOf, closingAfterEach, connect, sendJson, serve } from '../support/providers/harness';
+import { callOf, closingAfterEach, connect, PATIENT, sendJson, serve } from '../support/providers/harness';
 
 const keep = closingAfterEach();
 const newSecret = () => `whsec_${randomBytes(32).toString('base64')}`;
 const secret = newSecret();
-const PATIENT = 30_000;
 
 async function hook(handle, entry = {}) {
   const receiver = await keep(serve(handle));

@@ -45,3 +45,6 @@ export function closingAfterEach() {
     return thing;
   };
 }
+
+/** Long enough that a loaded machine never meets it. */
+export const PATIENT = 30_000;

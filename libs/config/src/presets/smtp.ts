@@ -23,7 +23,6 @@ export const SMTP_TOOLS = {
         .regex(/^[^\r\n]+$/, 'must be one line'),
       text: z.string().min(1),
     }),
-    resource: "'email:' + args.to[0].lowerAscii()",
     summary: `'Email "' + args.subject + '" to ' + args.to.join(', ') + (has(args.cc) ? '; cc ' + args.cc.join(', ') : '') + (has(args.bcc) ? '; bcc ' + args.bcc.join(', ') : '')`,
     timeout: '60s',
   },

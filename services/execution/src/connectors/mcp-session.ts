@@ -8,8 +8,9 @@ import {
   type Tool,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { retryAfter } from './exchange';
-import { type ConfigOf, messageOf } from './provider';
+import { openPool } from './exchange';
+import { fetchOnce, NotDelivered } from './mcp-fetch';
+import type { ConfigOf } from './provider';
 
 export type McpServer = Pick<ConfigOf<'mcp'>, 'command' | 'args' | 'env' | 'cwd' | 'url' | 'headers'>;
 
@@ -17,16 +18,6 @@ export type McpServer = Pick<ConfigOf<'mcp'>, 'command' | 'args' | 'env' | 'cwd'
 const START_MS = 120_000;
 /** A server behind a URL can be replaced without a word to its clients. */
 const LIST_LIFETIME_MS = 60_000;
-
-/** The call did not reach the server, or the server turned it away unread. */
-export class NotDelivered extends Error {
-  constructor(
-    message: string,
-    readonly wait: { retryAfterMs?: number } = {},
-  ) {
-    super(message);
-  }
-}
 
 /** The child's environment is its `env`, and what the library adds: HOME, LOGNAME, PATH, SHELL, TERM and USER. */
 class ChildTransport extends StdioClientTransport {
@@ -37,17 +28,6 @@ class ChildTransport extends StdioClientTransport {
     this.lastArguments = 'params' in message ? message.params?.arguments : undefined;
     return super.send(message);
   }
-}
-
-const NO_CONNECTION = /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|Connect Timeout Error)\b/;
-
-async function fetchOnce(url: string | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: 'error' }).catch((error: unknown) => {
-    throw NO_CONNECTION.test(messageOf(error)) ? new NotDelivered(messageOf(error)) : error;
-  });
-  if (response.status !== 429) return response;
-  await response.body?.cancel();
-  throw new NotDelivered('HTTP 429', retryAfter({ headers: Object.fromEntries(response.headers) }));
 }
 
 /** One connection to an MCP server, or one life of its process. */
@@ -96,7 +76,6 @@ export class McpSession {
     );
     const transport = this.transport();
     this.client = client;
-    this.stop = () => transport.close();
     client.onerror = (error) => {
       if (!(transport instanceof ChildTransport && 'code' in error && error.code === 'EPIPE')) return;
       this.unwritten = transport.lastArguments;
@@ -111,8 +90,17 @@ export class McpSession {
 
   private transport() {
     const { url, headers, command = '', args, env, cwd } = this.server;
-    if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: fetchOnce });
+    if (url) {
+      const pool = openPool(url);
+      const transport = new StreamableHTTPClientTransport(new URL(url), {
+        requestInit: { headers },
+        fetch: fetchOnce(pool),
+      });
+      this.stop = () => transport.close().finally(() => pool.destroy());
+      return transport;
+    }
     const transport = new ChildTransport({ command, args, env, cwd, stderr: 'pipe' });
+    this.stop = () => transport.close();
     transport.stderr?.on('data', (chunk) => (this.lastWords = `${this.lastWords}${chunk}`.slice(-8000)));
     return transport;
   }

@@ -2,9 +2,10 @@ import { isJsonObject, type JsonObject } from '@deedgate/contracts';
 import { ProtocolError, SdkHttpError, type Tool } from '@modelcontextprotocol/client';
 import type { Logger } from 'pino';
 import type { Call, Outcome } from './connector';
+import { NotDelivered } from './mcp-fetch';
 import { replyOf } from './mcp-result';
 import { compareSchemas, type Comparison, nameOf, uses } from './mcp-schema';
-import { type McpServer, McpSession, NotDelivered } from './mcp-session';
+import { type McpServer, McpSession } from './mcp-session';
 import { messageOf, type Provider } from './provider';
 import { formsOf, scrubText, secretsAmong, secretsInUrl } from './secrets';
 
