@@ -13,7 +13,7 @@ export type Outcome = {
   message: string;
   action_id?: string;
   /** The arguments that ran, where a reviewer changed them. */
-  edited_arguments?: JsonObject;
+  payload?: JsonObject;
   result?: Json;
 };
 
@@ -40,7 +40,7 @@ export function outcomeOf(answer: Answer): Outcome {
     status,
     message: denial?.code === 'reason_required' ? `${message} Give it in the argument ${REASON}.` : message,
     action_id: id,
-    ...(original_payload && { edited_arguments: payload }),
+    ...(original_payload && { payload }),
     ...(result !== undefined && { result }),
   };
 }
