@@ -79,7 +79,10 @@ export async function startApp({ env = {}, services = ['policy'], handle = (call
 /** `startApp` for a suite: each app is closed after its test. */
 export function useApps(env = () => ({})) {
   const apps = [];
-  afterEach(() => Promise.all(apps.splice(0).map((app) => app.close())));
+  const closing = [];
+  // Leaving a Kafka group takes a moment, which the next test need not wait for.
+  afterEach(() => void closing.push(...apps.splice(0).map((app) => app.close())));
+  afterAll(() => Promise.all(closing));
   return async (options = {}) => {
     const app = await startApp({ ...options, env: { ...env(), ...options.env } });
     apps.push(app);

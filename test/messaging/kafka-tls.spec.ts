@@ -48,10 +48,6 @@ describeWith(need, 'the Kafka bus, on a broker that demands TLS, a client certif
       ),
     });
   }, 300_000);
-  afterAll(async () => {
-    await broker?.stop();
-    rmSync(folder, { recursive: true });
-  });
 
   const start = useApps(() => ({
     DEEDGATE_KAFKA_BROKERS: `127.0.0.1:${port}`,
@@ -62,6 +58,11 @@ describeWith(need, 'the Kafka bus, on a broker that demands TLS, a client certif
     DEEDGATE_KAFKA_SASL_USERNAME: 'gate',
     DEEDGATE_KAFKA_SASL_PASSWORD: password,
   }));
+
+  afterAll(async () => {
+    await broker?.stop();
+    rmSync(folder, { recursive: true });
+  });
 
   it('delivers a message', async () => {
     const app = await start();

@@ -33,10 +33,10 @@ describeWith(kafka, 'the Kafka bus', () => {
     DEEDGATE_KAFKA_PARTITIONS: '2',
     DEEDGATE_KAFKA_SESSION_TIMEOUT: '6s',
   });
+  const start = useApps(env);
   beforeAll(async () => void (broker = await startKafka({ own: true })), 300_000);
   afterAll(() => broker?.stop());
   beforeEach(() => void (prefix = `${randomUUID()}.`));
-  const start = useApps(env);
 
   /** Acts on the broker as an outsider would. */
   async function outside(use) {

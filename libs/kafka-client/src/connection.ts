@@ -1,15 +1,8 @@
 import kafkajs, { type ISocketFactory, type Kafka } from 'kafkajs';
-import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
 import net from 'node:net';
 import tls from 'node:tls';
+import { quietTimers } from './quiet-timers';
 import type { KafkaSettings } from './settings';
-
-// kafkajs 2.2.4 re-arms this timer every millisecond on each connection, even with no request waiting. Whoever queues
-// a request calls it again, so it can rest until then.
-const schedule = RequestQueue.prototype.scheduleCheckPendingRequests;
-RequestQueue.prototype.scheduleCheckPendingRequests = function () {
-  if (this.pending.length > 0) schedule.call(this);
-};
 
 export const REQUEST_TIMEOUT_MS = 10_000;
 
@@ -24,6 +17,7 @@ export interface KafkaConnection {
 
 /** A kafkajs client that idles without using the CPU. It logs nothing, and connects only when used. */
 export function kafkaConnection({ connection }: Pick<KafkaSettings, 'connection'>, clientId: string): KafkaConnection {
+  quietTimers();
   const sockets = new Set<net.Socket>();
   const severed = () => new Error('The connection is closed');
   let open = true;

@@ -5,10 +5,12 @@ import { pause, persist } from '../persist';
 import { Trouble } from './trouble';
 
 /** kafkajs sends heartbeats only between fetches, so this also sets their pace. A record ends the wait at once. */
-const FETCH_WAIT_MS = 1000;
-const HEARTBEAT_MS = 800;
+const FETCH_WAIT_MS = 2000;
+/** A member that fetches nothing only sleeps for this long, which costs little. */
+const IDLE_WAIT_MS = 500;
+const HEARTBEAT_MS = 1000;
 const COMMIT_DELAY_MS = 100;
-const LEAVE_WITHIN_MS = 3000;
+const LEAVE_WITHIN_MS = 3500;
 
 /** What a member does for its group. */
 export interface Role {
@@ -36,6 +38,7 @@ export interface GroupContext {
  */
 export class GroupMember {
   readonly trouble: Trouble;
+  private readonly notJoined: string;
   private readonly leaving = new AbortController();
   private readonly sessions: Promise<void>;
   private consumer: Consumer | undefined;
@@ -46,11 +49,11 @@ export class GroupMember {
     private readonly context: GroupContext,
     private readonly role: Role,
   ) {
-    const notJoined = `Not in the Kafka consumer group ${role.group}`;
-    this.trouble = new Trouble(`${notJoined} yet`, context.log);
+    this.notJoined = `Not in the Kafka consumer group ${role.group}`;
+    this.trouble = new Trouble(`${this.notJoined} yet`, context.log);
     const { signal } = this.leaving;
     const left = new Promise((resolve) => signal.addEventListener('abort', resolve));
-    const failed = (error: unknown) => this.trouble.report(notJoined, error);
+    const failed = (error: unknown) => this.trouble.report(this.notJoined, error);
     this.sessions = Promise.race([context.topicsReady, left]).then(() => persist(() => this.attend(), signal, failed));
   }
 
@@ -63,7 +66,7 @@ export class GroupMember {
       sessionTimeout: settings.sessionTimeoutMs,
       rebalanceTimeout: settings.sessionTimeoutMs,
       heartbeatInterval: HEARTBEAT_MS,
-      maxWaitTimeInMs: FETCH_WAIT_MS,
+      maxWaitTimeInMs: this.role.eachBatch ? FETCH_WAIT_MS : IDLE_WAIT_MS,
       allowAutoTopicCreation: false,
       retry: { ...RETRY, restartOnFailure: () => Promise.resolve(false) },
     });
@@ -78,7 +81,7 @@ export class GroupMember {
       over.abort();
       this.consumer = undefined;
       this.role.lost();
-      this.trouble.now ??= `Leaving the Kafka consumer group ${this.role.group}`;
+      this.trouble.now ??= this.notJoined;
       // Saying goodbye spares the others a session timeout.
       await within(LEAVE_WITHIN_MS, consumer.disconnect());
       sever();

@@ -84,7 +84,8 @@ export class Publisher {
   private async connect(): Promise<Producer> {
     const { kafka, sever } = kafkaConnection(this.settings, 'deedgate-publisher');
     const createPartitioner = kafkajs.Partitioners.DefaultPartitioner;
-    const producer = kafka.producer({ createPartitioner, allowAutoTopicCreation: false });
+    // Enough tries to outlast a change of leader, or a new topic's wait for its first.
+    const producer = kafka.producer({ createPartitioner, allowAutoTopicCreation: false, retry: { retries: 12 } });
     this.client = { producer, sever };
     await producer.connect();
     return producer;
