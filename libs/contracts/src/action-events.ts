@@ -82,6 +82,8 @@ export const Terms = z.object({
 export type Terms = z.infer<typeof Terms>;
 
 export const Assessment = z.object({
+  /** The `now` that the rules saw. */
+  judged_at: Timestamp,
   policy_version: z.string(),
   round: z.number(),
   answers: z.array(Answer),
@@ -148,12 +150,19 @@ export const ActionFact = z.discriminatedUnion('type', [
   ),
   fact(
     'effect.recorded',
-    EffectRecord.omit({ input_refs: true, evidence_refs: true }),
+    EffectRecord.omit({ input_refs: true, evidence_refs: true }).extend({
+      /** Keyed hashes of the user and, if there is one, the resource. */
+      concerns: z.array(z.string()),
+    }),
     Report.extend({ after: Json.optional(), ...Comment.shape }),
   ),
   fact('read.completed', z.object({ ok: z.boolean(), untrusted: z.boolean() }), Report),
   fact('call.previewed', NOTHING, z.object({ call: Json })),
-  fact('action.cancelled', z.object({ cause: z.enum(['request', 'run', 'erasure']) }), NOTHING),
+  fact(
+    'action.cancelled',
+    z.object({ cause: z.enum(['request', 'run', 'erasure', 'refused']), code: z.string().optional() }),
+    NOTHING,
+  ),
   fact('action.expired', NOTHING, NOTHING),
   fact('action.undone', z.object({ by: z.string() }), NOTHING),
   fact('undo.linked', NOTHING, NOTHING),

@@ -20,3 +20,5 @@ export * from './strict-json';
 export * from './session-routes';
 export * from './visible-text';
 export * from './log-events';
+export * from './all-routes';
+export * from './process-routes';

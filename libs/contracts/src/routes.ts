@@ -31,7 +31,8 @@ export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   /** At most one parameter, named `:id`. */
   path: string;
-  service: Service;
+  /** `every` is answered by each process, whatever it hosts. */
+  service: Service | 'every';
   who: readonly Caller[];
   summary: string;
   query?: z.ZodObject;

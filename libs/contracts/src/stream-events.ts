@@ -16,6 +16,8 @@ export const ControlFact = z.discriminatedUnion('type', [
   fact('standing.revoked', z.object({ id: z.string() }), NOTHING),
   /** The subject is a keyed hash of the user. */
   fact('user.erased', z.object({ subject: z.string() }), NOTHING),
+  /** The keys are gone from the store, so each process drops what it holds in memory. */
+  fact('erasure.completed', z.object({ subject: z.string() }), NOTHING),
 ]);
 export type ControlFact = z.infer<typeof ControlFact>;
 
@@ -30,7 +32,7 @@ export type RunFact = z.infer<typeof RunFact>;
 
 export const LimitFact = fact(
   'limit.reserved',
-  z.object({ limit: z.string(), action: z.string(), amount: z.number(), window_ms: z.number() }),
+  z.object({ limit: z.string(), action: z.string(), round: z.number(), amount: z.number(), window_ms: z.number() }),
   NOTHING,
 );
 export type LimitFact = z.infer<typeof LimitFact>;

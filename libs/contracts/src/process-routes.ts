@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import type { Route } from './routes';
+
+const open = { method: 'GET', service: 'every', who: ['anyone'] } as const;
+
+export const processRoutes = {
+  ready: {
+    ...open,
+    path: '/health/ready',
+    summary: 'Answer 200 once the process takes work, and else 503',
+    reply: z.object({ status: z.literal('ready') }),
+  },
+  openApi: { ...open, path: '/openapi.json', summary: 'Describe the HTTP API', reply: z.object({}).loose() },
+} as const satisfies Record<string, Route>;

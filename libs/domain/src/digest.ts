@@ -1,0 +1,27 @@
+import type { Tool } from '@deedgate/contracts';
+import canonicalize from 'canonicalize';
+import { hash } from 'node:crypto';
+import type { ActionState } from './action-state';
+
+/** RFC 8785 JSON. */
+export const canonicalJson = (value: unknown): string => canonicalize(value) ?? 'null';
+
+export const sameJson = (a: unknown, b: unknown) => canonicalJson(a) === canonicalJson(b);
+
+/** Binds a decision to exactly what would run, and to the state that the reviewer saw. */
+export function digestOf(state: ActionState, tool: Tool | undefined): string {
+  return hash(
+    'sha256',
+    canonicalJson({
+      action_id: state.id,
+      agent: state.request.agent,
+      connector: tool?.connector ?? null,
+      operation: tool?.operation ?? state.request.tool,
+      payload: state.content?.payload ?? null,
+      round: state.round,
+      undo: tool?.undo ?? null,
+      user: state.content?.user_id ?? null,
+      watched: state.observed?.observation?.watched ?? null,
+    }),
+  );
+}

@@ -1,0 +1,39 @@
+import type { Circumstances, Recorded, Rulebook, RunFact, RunUpdate } from '@deedgate/contracts';
+
+export interface RunStep {
+  action: string;
+  fingerprint: string;
+}
+
+export interface RunState {
+  steps: RunStep[];
+  tainted: boolean;
+  stopped?: Circumstances['run_stopped'];
+  report: RunUpdate;
+}
+
+export const NEW_RUN: RunState = { steps: [], tainted: false, report: {} };
+
+export function evolveRun(run: RunState = NEW_RUN, event: Recorded<RunFact>): RunState {
+  switch (event.type) {
+    case 'run.stepped':
+      return { ...run, steps: [...run.steps, event.data] };
+    case 'run.tainted':
+      return { ...run, tainted: true };
+    case 'run.stopped':
+      return { ...run, stopped: event.data.reason };
+    case 'run.updated':
+      return { ...run, report: { ...run.report, ...event.secret } };
+  }
+}
+
+export const hasStep = (run: RunState, action: string) => run.steps.some((step) => step.action === action);
+
+/** Counts an action as a step of its run, once, or stops the run if the step is one too many. */
+export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs']): RunFact[] {
+  if (run.stopped || hasStep(run, step.action)) return [];
+  if (run.steps.length >= budget.max_steps) return [{ type: 'run.stopped', data: { reason: 'step_budget' } }];
+  const repeats = run.steps.filter(({ fingerprint }) => fingerprint === step.fingerprint).length;
+  if (repeats >= budget.max_repeats) return [{ type: 'run.stopped', data: { reason: 'loop' } }];
+  return [{ type: 'run.stepped', data: step }];
+}

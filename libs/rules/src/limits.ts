@@ -1,0 +1,36 @@
+import { durationMs, type LimitRule, type RequestData } from '@deedgate/contracts';
+import type { Scope } from './cel';
+import { asking, Denied } from './denial';
+import { valueOf } from './tool-scope';
+
+/** Room that an action needs under a limit. */
+export interface Claim {
+  limit: string;
+  /** Whose total it counts towards. */
+  holder: string;
+  amount: number;
+  max: number;
+  windowMs: number;
+}
+
+function holderOf({ per }: LimitRule, { agent, subject, run }: RequestData): string {
+  if (per === 'run') return run ?? `${agent} ${subject}`;
+  return per === 'agent' ? agent : subject;
+}
+
+export function claimsOf(limits: LimitRule[], request: RequestData, scope: Scope): Claim[] {
+  return limits.map((rule) => {
+    const { id, sum } = rule;
+    const amount = sum === undefined ? 1 : asking('limit', id, () => valueOf(sum, scope, `limit ${id}`));
+    if (typeof amount !== 'number' || !Number.isFinite(amount) || amount < 0) {
+      throw new Denied('limit', 'invalid_amount', 'The amount must be a number that is not negative.', { rule: id });
+    }
+    return {
+      limit: id,
+      holder: `${rule.per} ${holderOf(rule, request)}`,
+      amount,
+      max: rule.max,
+      windowMs: durationMs(rule.window),
+    };
+  });
+}
