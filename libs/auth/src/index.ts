@@ -1,0 +1,3 @@
+export * from './authenticator';
+export * from './route';
+export * from './route-guard';

@@ -1,0 +1,128 @@
+import {
+  type Action,
+  ACTION_ID,
+  ActionFact,
+  actionStream,
+  type Principal,
+  Problem,
+  type Recorded,
+  type Reference,
+} from '@deedgate/contracts';
+import {
+  type ActionState,
+  canStillBeStopped,
+  evolve,
+  type FactOf,
+  fullViewOf,
+  maySee,
+  progressOf,
+  referenceTo,
+  undoIdOf,
+  viewOf,
+} from '@deedgate/domain';
+import type { Ledger } from './ledger';
+import { StreamKind } from './stream-kind';
+
+const ACTION = new StreamKind<ActionState, ActionFact>({ facts: ActionFact, evolve, progress: progressOf });
+
+export const noSuchAction = () => new Problem(404, 'action_not_found', 'There is no such action.');
+
+/** The `action-…` streams. */
+export class Actions {
+  constructor(private readonly ledger: Ledger) {}
+
+  async load(id: string): Promise<ActionState | undefined> {
+    return ACTION_ID.test(id) ? this.ledger.load(ACTION, actionStream(id)) : undefined;
+  }
+
+  /** Those of the actions that exist, in the order given. */
+  async loadAll(ids: string[]): Promise<ActionState[]> {
+    return (await Promise.all(ids.map((id) => this.load(id)))).filter((state) => state !== undefined);
+  }
+
+  /** The action, if the caller may see it. One agent cannot tell whether another's action exists. */
+  async loadFor(principal: Principal, id: string): Promise<ActionState> {
+    const state = await this.load(id);
+    if (state && maySee(state, principal)) return state;
+    if (!state || principal.kind === 'agent') throw noSuchAction();
+    throw new Problem(403, 'not_a_reviewer', 'You hold none of the roles that review this action.');
+  }
+
+  async exists(id: string): Promise<boolean> {
+    return (await this.ledger.store.readLast(actionStream(id))) !== undefined;
+  }
+
+  /** The last undo of an effect, and the id that one after it would have. */
+  async latestUndoOf(id: string): Promise<{ state?: ActionState; nextId: string }> {
+    let latest: ActionState | undefined;
+    for (let attempt = 1; ; attempt++) {
+      const state = await this.load(undoIdOf(id, attempt));
+      if (!state) return { state: latest, nextId: undoIdOf(id, attempt) };
+      latest = state;
+    }
+  }
+
+  async history(id: string): Promise<Recorded<ActionFact>[]> {
+    return ACTION_ID.test(id) ? this.ledger.history(ACTION, actionStream(id)) : [];
+  }
+
+  /** Creating the stream is the duplicate check: if the id is taken, this gives the action that has it. */
+  async create(
+    id: string,
+    actor: string,
+    request: FactOf<'action.requested'>,
+  ): Promise<{ state: ActionState; created: boolean }> {
+    let created = false;
+    const state = await this.ledger.update(
+      ACTION,
+      actionStream(id),
+      { actor, subject: request.data.subject },
+      (existing) => {
+        created = !existing;
+        return existing ? [] : [request];
+      },
+    );
+    if (!state) throw noSuchAction();
+    return { state, created };
+  }
+
+  async update(
+    id: string,
+    actor: string,
+    decide: (state: ActionState) => ActionFact[] | Promise<ActionFact[]>,
+  ): Promise<ActionState> {
+    const state =
+      ACTION_ID.test(id) &&
+      (await this.ledger.update(ACTION, actionStream(id), { actor }, (before) => (before ? decide(before) : [])));
+    if (!state) throw noSuchAction();
+    return state;
+  }
+
+  /** Cancels the action unless it is too late. The state that comes back says which. */
+  cancel(id: string, actor: string, cause: FactOf<'action.cancelled'>['data']['cause']): Promise<ActionState> {
+    return this.update(id, actor, (state) =>
+      canStillBeStopped(state) ? [{ type: 'action.cancelled', data: { cause } }] : [],
+    );
+  }
+
+  /** The action with as much as this caller may know. */
+  async viewFor(principal: Principal, state: ActionState, duplicate = false): Promise<Action> {
+    if (principal.kind === 'agent') return viewOf(state, duplicate);
+    const evidence = await Promise.all((state.content?.evidence_refs ?? []).map((ref) => this.resolve(ref)));
+    return { ...fullViewOf(state, evidence), duplicate };
+  }
+
+  /** For lists: evidence is named but not resolved, since each piece can be as large as a tool's result. */
+  async listFor(principal: Principal, ids: string[]): Promise<Action[]> {
+    const visible = (await this.loadAll(ids)).filter((state) => maySee(state, principal));
+    return visible.map((state) =>
+      principal.kind === 'agent'
+        ? viewOf(state)
+        : fullViewOf(state, state.content?.evidence_refs.map((ref) => ({ ref })) ?? []),
+    );
+  }
+
+  private async resolve(ref: string): Promise<Reference> {
+    return referenceTo(ref, await this.load(ref));
+  }
+}

@@ -1,0 +1,31 @@
+import { createHmac } from 'node:crypto';
+import type { DataKey } from './keyring';
+
+/** Keyed hashes, so that ids, stream names and indexes can point at a user's text without holding it. */
+export class Names {
+  readonly gateId: string;
+
+  constructor(private readonly key: DataKey) {
+    this.gateId = `gate_${key.id}`;
+  }
+
+  /** 128 bits as hex. The purpose keeps apart equal text that means different things. */
+  readonly hash = (purpose: string, ...parts: (string | number)[]): string =>
+    createHmac('sha256', this.key.material)
+      .update(JSON.stringify([purpose, ...parts]))
+      .digest('hex')
+      .slice(0, 32);
+
+  subject(userId: string): string {
+    return this.hash('user', userId);
+  }
+
+  /** Runs belong to their agent, so that no other can use up, taint or cancel them. */
+  run(agent: string, runId: string): string {
+    return this.hash('run', agent, runId);
+  }
+
+  resource(resource: string): string {
+    return this.hash('resource', resource);
+  }
+}

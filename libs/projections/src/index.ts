@@ -1,0 +1,3 @@
+export * from './open-actions';
+export * from './projections';
+export * from './runner';

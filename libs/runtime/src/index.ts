@@ -1,0 +1,4 @@
+export * from './answer';
+export * from './runtime';
+export * from './sweep';
+export * from './watcher';
