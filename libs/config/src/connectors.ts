@@ -17,6 +17,8 @@ const Headers = z.record(HeaderName, z.string().regex(/^[ -~]*$/, 'must be one l
 const pace = (concurrency: number, attempts: number) => ({
   concurrency: z.int().positive().default(concurrency),
   max_attempts: z.int().positive().default(attempts),
+  /** No attempt at an effect starts later than this after its first. */
+  retry_budget: Duration.default('15m'),
 });
 
 /** For how long a receiver that removes duplicates remembers a key. */

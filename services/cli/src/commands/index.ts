@@ -6,6 +6,10 @@ import type { Command } from 'commander';
  */
 export const commands: ((program: Command) => void)[] = [
   // In the order that `--help` lists them.
+  (await import('./serve')).register,
+  (await import('./config')).register,
   (await import('./review')).register,
   (await import('./control')).register,
+  (await import('./audit')).register,
+  (await import('./erase')).register,
 ];

@@ -1,0 +1,26 @@
+import { Serves } from '@deedgate/auth';
+import { Problem, processRoutes } from '@deedgate/contracts';
+import { Runtime } from '@deedgate/runtime';
+import { Controller } from '@nestjs/common';
+import { openApiDocument } from './openapi';
+
+@Controller()
+export class ProcessController {
+  private document?: object;
+
+  constructor(private readonly runtime: Runtime) {}
+
+  @Serves(processRoutes.ready)
+  async ready() {
+    const { stopping, bus, store } = this.runtime;
+    const trouble = stopping.aborted ? 'The process is stopping' : bus.trouble();
+    if (trouble) throw new Problem(503, 'not_ready', trouble);
+    await store.head();
+    return { status: 'ready' };
+  }
+
+  @Serves(processRoutes.openApi)
+  openApi() {
+    return (this.document ??= openApiDocument());
+  }
+}

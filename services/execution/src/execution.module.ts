@@ -1,0 +1,29 @@
+import { ActionNotice } from '@deedgate/contracts';
+import { Consumes } from '@deedgate/messaging';
+import { Runtime } from '@deedgate/runtime';
+import { Controller, Module } from '@nestjs/common';
+import { Payload } from '@nestjs/microservices';
+import { Executor } from './executor';
+import { Tools } from './tools';
+
+/** Handlers return at once, so a slow tool holds up no partition. The log, not the offset, remembers the work. */
+@Controller()
+class ExecutionConsumer {
+  constructor(private readonly executor: Executor) {}
+
+  @Consumes('execution', 'reads.requested')
+  read(@Payload() data: unknown): void {
+    this.executor.advance(ActionNotice.parse(data).action_id);
+  }
+
+  @Consumes('execution', 'effects.requested')
+  execute(@Payload() data: unknown): void {
+    this.executor.advance(ActionNotice.parse(data).action_id);
+  }
+}
+
+@Module({
+  controllers: [ExecutionConsumer],
+  providers: [Executor, { provide: Tools, useFactory: (runtime: Runtime) => Tools.open(runtime), inject: [Runtime] }],
+})
+export class ExecutionModule {}

@@ -1,0 +1,3 @@
+export { ExecutionModule } from './execution.module';
+export { Executor } from './executor';
+export { Tools } from './tools';

@@ -1,0 +1,3 @@
+export { Assessor } from './assessor';
+export { PolicyModule } from './policy.module';
+export { Reservations } from './reservations';

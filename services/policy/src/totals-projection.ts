@@ -1,0 +1,62 @@
+import { actionIdOf, isUnresolved } from '@deedgate/contracts';
+import { decode } from '@deedgate/ledger';
+import type { Projection } from '@deedgate/projections';
+
+/** Totals are kept in whole millionths, so that adding and taking away leaves no residue. */
+export const inMillionths = (amount: number) => Math.round(amount * 1e6);
+
+/**
+ * The running total of each limit. A reservation counts while its action is open or `unknown`, and for the limit's
+ * window after it succeeds. It is `confirmed` once its action is seen to move on after it.
+ */
+export const totalsProjection: Projection = {
+  name: 'limits',
+  version: 1,
+  schema: `
+    CREATE TABLE reservations (
+      action TEXT, stream TEXT, round INTEGER, amount INTEGER, window_ms INTEGER, confirmed INTEGER, counts_until INTEGER,
+      PRIMARY KEY (action, stream)
+    ) WITHOUT ROWID;
+    CREATE INDEX lapsing ON reservations (counts_until) WHERE counts_until NOT NULL;
+    CREATE INDEX unconfirmed ON reservations (stream) WHERE NOT confirmed;
+    CREATE TABLE totals (stream TEXT PRIMARY KEY, total INTEGER) WITHOUT ROWID;
+    CREATE TRIGGER added AFTER INSERT ON reservations BEGIN
+      INSERT INTO totals VALUES (new.stream, new.amount) ON CONFLICT DO UPDATE SET total = total + new.amount;
+    END;
+    CREATE TRIGGER changed AFTER UPDATE OF amount ON reservations BEGIN
+      UPDATE totals SET total = total + new.amount - old.amount WHERE stream = new.stream;
+    END;
+    CREATE TRIGGER lapsed AFTER DELETE ON reservations BEGIN
+      UPDATE totals SET total = total - old.amount WHERE stream = old.stream;
+    END;
+  `,
+  applier(db) {
+    const reserve = db.prepare(`
+      INSERT INTO reservations VALUES (:action, :stream, :round, :amount, :window_ms, FALSE, NULL)
+      ON CONFLICT DO UPDATE SET round = :round, amount = :amount WHERE :round >= round AND counts_until IS NULL`);
+    const confirm = db.prepare('UPDATE reservations SET confirmed = TRUE WHERE action = ? AND NOT confirmed');
+    const startWindow = db.prepare(
+      'UPDATE reservations SET confirmed = TRUE, counts_until = ? + window_ms WHERE action = ? AND counts_until IS NULL',
+    );
+    const release = db.prepare('DELETE FROM reservations WHERE action = ? AND counts_until IS NULL');
+    const anyReserved = db.prepare('SELECT 1 FROM reservations LIMIT 1');
+
+    return (entries) => {
+      let watching = anyReserved.get() !== undefined;
+      for (const entry of entries) {
+        const event = decode(entry);
+        if (event.type === 'limit.reserved') {
+          const { action, round, amount, window_ms } = event.data;
+          reserve.run({ action, stream: event.stream, round, amount: inMillionths(amount), window_ms });
+          watching = true;
+        }
+        const status = watching ? event.progress?.status : undefined;
+        if (!status) continue;
+        const action = actionIdOf(event.stream);
+        if (status === 'succeeded') startWindow.run(Date.parse(event.occurred_at), action);
+        else if (!isUnresolved(status)) release.run(action);
+        else if (event.type !== 'action.requested' && event.type !== 'effect.started') confirm.run(action);
+      }
+    };
+  },
+};

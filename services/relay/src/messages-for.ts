@@ -1,0 +1,24 @@
+import { actionIdOf, type JsonObject, type LogEvent, type Progress, STEPS, type Topic } from '@deedgate/contracts';
+import type { Message } from '@deedgate/messaging';
+
+/** Reviewers hear of a request when it opens and when they are chased, not after each other's votes. */
+const CALLS_REVIEWERS = new Set<LogEvent['type']>(['action.assessed', 'review.reminded', 'review.escalated']);
+
+function topicToWake(event: LogEvent, { step, at, blocked_by, from }: Progress): Topic | undefined {
+  if (step === 'review') return from || CALLS_REVIEWERS.has(event.type) ? STEPS.review.topic : undefined;
+  return step && !at && !blocked_by ? STEPS[step].topic : undefined;
+}
+
+/** The messages that an event gives rise to. They hold ids and status, never content. */
+export function messagesFor(event: LogEvent): Message[] {
+  const { progress } = event;
+  if (!progress) return [];
+  const key = actionIdOf(event.stream);
+  const data: JsonObject = { action_id: key, status: progress.status };
+  if (progress.roles) data['roles'] = progress.roles;
+
+  const wake = topicToWake(event, progress);
+  const topics: Topic[] = wake ? [wake] : [];
+  if (progress.from || event.revision === 0) topics.push('actions.updated');
+  return topics.map((topic) => ({ topic, key, id: event.id, time: event.occurred_at, data }));
+}
