@@ -1,0 +1,185 @@
+import { type ActionKind, type CompensationState, OPEN_STATUSES, type Status } from '@deedgate/contracts';
+import type { Database } from 'better-sqlite3';
+import { type ActionRow, reviewerTag } from './action-row';
+
+// An index over hashes would write a page of its own for almost every action. So actions are cut into segments, and
+// each index starts with the segment: writes stay within a few pages, and a search probes one segment after another.
+// `tallies` and `reviewers` say which segments are worth a look for the other filters.
+const SEGMENT_SIZE = 4096;
+const segmentOf = (seq: number) => Math.floor(seq / SEGMENT_SIZE);
+
+const HASHES = ['id', 'run', 'resource', 'subject'] as const;
+const GROUPS = ['agent', 'tool', 'kind', 'status', 'compensation'] as const;
+const SEGMENT = `seq / ${SEGMENT_SIZE}`;
+const IS_OPEN = `(${OPEN_STATUSES.map((status) => `status = '${status}'`).join(' OR ')})`;
+
+export const ACTIONS_SCHEMA = `
+  CREATE TABLE actions (
+    seq INTEGER PRIMARY KEY, status TEXT, compensation TEXT, agent TEXT, tool TEXT, kind TEXT, requested_at INTEGER,
+    reviewers TEXT, id TEXT, subject TEXT, run TEXT, resource TEXT, boundary TEXT, ceiling TEXT, undoes TEXT,
+    leaves TEXT, asked_at INTEGER, undo_action TEXT
+  );
+  ${HASHES.map((hash) => `CREATE INDEX by_${hash} ON actions (${SEGMENT}, substr(${hash}, -6)) WHERE ${hash} NOT NULL;`).join('\n')}
+  CREATE INDEX open ON actions (id) WHERE ${IS_OPEN};
+  CREATE TABLE tallies (
+    segment INTEGER, ${GROUPS.join(' TEXT, ')} TEXT, count INTEGER, first_at INTEGER, last_at INTEGER,
+    PRIMARY KEY (segment, ${GROUPS.join(', ')})
+  ) WITHOUT ROWID;
+  CREATE TABLE reviewers (reviewer TEXT, segment INTEGER, PRIMARY KEY (reviewer, segment)) WITHOUT ROWID;
+`;
+
+export interface Search {
+  id?: string;
+  /** `run`, `resource` and `subject` are keyed hashes. */
+  run?: string;
+  resource?: string;
+  subject?: string;
+  agent?: string;
+  tool?: string;
+  kind?: ActionKind;
+  status?: Status;
+  compensation?: CompensationState | 'any';
+  reviewer?: string;
+  since?: number;
+  until?: number;
+  /** Only actions with a lower `seq`. */
+  before?: number;
+}
+
+function conditionsOf(search: Search) {
+  const given = (...pairs: [keyof Search, string][]) =>
+    pairs.flatMap(([key, sql]) => (search[key] === undefined ? [] : [sql]));
+  const equal = (key: keyof Search): [keyof Search, string] => [
+    key,
+    key === 'compensation' && search.compensation === 'any' ? "compensation != ''" : `${key} = :${key}`,
+  ];
+  const indexed = HASHES.find((hash) => search[hash] !== undefined);
+  return {
+    segments: given(
+      ...GROUPS.map(equal),
+      ['reviewer', 'segment IN (SELECT segment FROM reviewers WHERE reviewer = :reviewer)'],
+      ['since', 'last_at >= :since'],
+      ['until', 'first_at <= :until'],
+      ['before', `segment * ${SEGMENT_SIZE} < :before`],
+    ),
+    source: indexed
+      ? `INDEXED BY by_${indexed} WHERE ${SEGMENT} = :segment AND substr(${indexed}, -6) = substr(:${indexed}, -6)`
+      : `NOT INDEXED WHERE seq BETWEEN :segment * ${SEGMENT_SIZE} AND (:segment + 1) * ${SEGMENT_SIZE} - 1`,
+    rows: given(
+      ...[...GROUPS, ...HASHES].map(equal),
+      ['reviewer', 'instr(reviewers, :tag)'],
+      ['since', 'requested_at >= :since'],
+      ['until', 'requested_at <= :until'],
+      ['before', 'seq < :before'],
+    ),
+  };
+}
+
+/** The matching actions, newest first. */
+export function searchActions(db: Database, search: Search, limit: number): ActionRow[] {
+  const { segments, source, rows } = conditionsOf(search);
+  const values = { ...search, tag: reviewerTag(search.reviewer ?? '') };
+  const candidates = db.prepare<object, number>(
+    `SELECT DISTINCT segment FROM tallies WHERE ${['count > 0', ...segments].join(' AND ')} ORDER BY segment DESC`,
+  );
+  const within = db.prepare<object, ActionRow>(
+    `SELECT * FROM actions ${[source, ...rows].join(' AND ')} ORDER BY seq DESC LIMIT :limit`,
+  );
+  const found: ActionRow[] = [];
+  for (const segment of candidates.pluck().iterate(values)) {
+    found.push(...within.all({ ...values, segment, limit: limit - found.length }));
+    if (found.length >= limit) break;
+  }
+  return found;
+}
+
+type Group = Pick<ActionRow, 'seq' | 'requested_at' | (typeof GROUPS)[number]>;
+
+/** Gathers a batch's changes, so that an action costs one write however many of its events the batch holds. */
+export class ActionWriter {
+  private readonly sql;
+  private readonly drafts = new Map<string, { row: ActionRow; stored?: Group }>();
+  private readonly reviewers = new Map<number, Set<string>>();
+  private lastSeq: number;
+
+  constructor(private readonly db: Database) {
+    this.sql = {
+      insert: db.prepare('INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)'),
+      update: db.prepare(
+        'UPDATE actions SET status = ?, compensation = ?, reviewers = ?, resource = ?, leaves = ?, asked_at = ?, undo_action = ? WHERE seq = ?',
+      ),
+      open: db.prepare<[string], ActionRow>(`SELECT * FROM actions INDEXED BY open WHERE id = ? AND ${IS_OPEN}`),
+      tally: db.prepare(`
+        INSERT INTO tallies VALUES (:segment, :${GROUPS.join(', :')}, :count, :first_at, :last_at) ON CONFLICT DO UPDATE
+        SET count = count + :count, first_at = min(first_at, :first_at), last_at = max(last_at, :last_at)`),
+      reviewer: db.prepare('INSERT OR IGNORE INTO reviewers VALUES (?, ?)'),
+    };
+    this.lastSeq = db.prepare<[], number | null>('SELECT max(seq) FROM actions').pluck().get() ?? 0;
+  }
+
+  create(make: (seq: number) => ActionRow): ActionRow {
+    const row = make(++this.lastSeq);
+    this.drafts.set(row.id, { row });
+    return row;
+  }
+
+  /** The row, to be changed in place. */
+  edit(id: string): ActionRow {
+    const draft = this.drafts.get(id);
+    if (draft) return draft.row;
+    const row = this.sql.open.get(id) ?? searchActions(this.db, { id }, 1)[0];
+    if (!row) throw new Error(`The log has been altered: it speaks of ${id}, but holds no request for it`);
+    this.drafts.set(id, { row, stored: { ...row } });
+    return row;
+  }
+
+  /** The stored rows that match once the batch so far is written, to be changed in place. */
+  editAll(search: Search): ActionRow[] {
+    this.flush();
+    const rows = searchActions(this.db, search, Number.MAX_SAFE_INTEGER);
+    for (const row of rows) this.drafts.set(row.id, { row, stored: { ...row } });
+    return rows;
+  }
+
+  addReviewer(row: ActionRow, reviewer: string): void {
+    const segment = segmentOf(row.seq);
+    row.reviewers += reviewerTag(reviewer);
+    this.reviewers.set(segment, (this.reviewers.get(segment) ?? new Set<string>()).add(reviewer));
+  }
+
+  flush(): void {
+    const tallies = new Map<string, Group & { segment: number; count: number; first_at: number; last_at: number }>();
+    const count = (group: Group, change: number) => {
+      const { agent, tool, kind, status, compensation, requested_at: at } = group;
+      const segment = segmentOf(group.seq);
+      const key = `${segment} ${kind} ${status} ${compensation} ${tool} ${agent}`;
+      const tally = tallies.get(key) ?? { ...group, segment, count: 0, first_at: at, last_at: at };
+      if (tally.count === 0) tallies.set(key, tally);
+      tally.count += change;
+      tally.first_at = Math.min(tally.first_at, at);
+      tally.last_at = Math.max(tally.last_at, at);
+    };
+    for (const { row, stored } of this.drafts.values()) {
+      this.write(row, stored !== undefined);
+      count(row, 1);
+      if (stored) count(stored, -1);
+    }
+    for (const tally of tallies.values()) this.sql.tally.run(tally);
+    for (const [segment, names] of this.reviewers) for (const name of names) this.sql.reviewer.run(name, segment);
+    this.drafts.clear();
+    this.reviewers.clear();
+  }
+
+  // By position, which binds several times faster than by name.
+  private write(row: ActionRow, exists: boolean): void {
+    const { seq, status, compensation, reviewers, resource, leaves, asked_at, undo_action } = row;
+    if (exists)
+      return void this.sql.update.run(status, compensation, reviewers, resource, leaves, asked_at, undo_action, seq);
+    const { agent, tool, kind, requested_at, id, subject, run, boundary, ceiling, undoes } = row;
+    // prettier-ignore
+    this.sql.insert.run(
+      seq, status, compensation, agent, tool, kind, requested_at, reviewers, id, subject, run, resource, boundary, ceiling,
+      undoes, leaves, asked_at, undo_action,
+    );
+  }
+}
