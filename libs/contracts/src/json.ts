@@ -8,6 +8,13 @@ export interface JsonObject {
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+const field = (value: Json, name: string): Json | undefined =>
+  isJsonObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+
+/** The field of this name or, failing that, the one at this dotted path. */
+export const valueAt = (value: Json, path: string): Json | undefined =>
+  field(value, path) ?? path.split('.').reduce<Json | undefined>((inner, name) => field(inner ?? null, name), value);
+
 // These take values that a JSON parser made, so they check the top level only and copy nothing.
 export const Json = z.custom<Json>((value) => value !== undefined);
 export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON object').meta({ type: 'object' });

@@ -1,11 +1,11 @@
 import {
-  isJsonObject,
   type Json,
   type JsonObject,
   type Look,
   type Observation,
   type Tool,
   type UndoPlan,
+  valueAt,
 } from '@deedgate/contracts';
 import type { ActionState } from '@deedgate/domain';
 import { compileExpression, type Scope, scopeOf } from './cel';
@@ -55,12 +55,6 @@ export const scopeFor = (state: ActionState, now: number): Scope =>
 export function lookOf({ observe }: Tool, scope: Scope): Look | undefined {
   return observe && { ...observe, args: argumentsOf(observe.args, scope, 'observe') };
 }
-
-const field = (value: Json, name: string): Json | undefined =>
-  isJsonObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
-
-const valueAt = (value: Json, path: string): Json | undefined =>
-  field(value, path) ?? path.split('.').reduce<Json | undefined>((inner, name) => field(inner ?? null, name), value);
 
 /** What a look's reply says of the resource, or nothing if it is an error that does not mean "missing". */
 export function observationOf(look: Look, result: Json, isError: boolean, scope: Scope): Observation | undefined {
