@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { fileError } from './problems';
 import { type Config, type ConfigOptions, parseConfig } from './parse';
@@ -12,7 +12,11 @@ export function loadConfig(file: string, { env, services }: ConfigOptions): Conf
   const hasEnvFile = services.length > 0 && existsSync(envFile) && !statSync(envFile).isDirectory();
   const saved = hasEnvFile ? parseEnv(readConfigText(envFile).replaceAll('\r\n', '\n')) : {};
   const set = Object.entries(env).filter(([, value]) => value !== undefined);
-  return parseConfig(text, { fileName: file, services, env: { ...saved, ...Object.fromEntries(set) } });
+  const config = parseConfig(text, { fileName: file, services, env: { ...saved, ...Object.fromEntries(set) } });
+  for (const connector of config.connectors.values()) {
+    if (connector.type === 'mcp' && connector.cwd) connector.cwd = resolve(dirname(file), connector.cwd);
+  }
+  return config;
 }
 
 const READ_ERRORS: Record<string, string> = {

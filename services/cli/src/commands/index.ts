@@ -6,6 +6,7 @@ import type { Command } from 'commander';
  */
 export const commands: ((program: Command) => void)[] = [
   // In the order that `--help` lists them.
+  (await import('./init')).register,
   (await import('./serve')).register,
   (await import('./config')).register,
   (await import('./review')).register,

@@ -7,6 +7,7 @@ import type { McpServer } from './mcp-session';
 import type { Provider } from './provider';
 
 export type { Call, Connector, Outcome, Reply } from './connector';
+export type { McpServer };
 
 // A provider's library is loaded only where it is configured.
 async function openProvider(config: ConnectorConfig, log: Logger): Promise<Provider> {
@@ -36,4 +37,9 @@ export async function openConnector(config: ConnectorConfig, log: Logger): Promi
 /** Starts or reaches an MCP server, reads its tools, and lets it go. Throws an Error that says what went wrong. */
 export async function listMcpTools(server: McpServer): Promise<Tool[]> {
   return (await import('./mcp')).listTools(server);
+}
+
+/** The values in a server's entry that count as secrets. */
+export async function mcpSecrets(server: McpServer): Promise<string[]> {
+  return (await import('./mcp')).secretsOf(server);
 }

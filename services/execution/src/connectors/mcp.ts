@@ -9,7 +9,7 @@ import { type McpServer, McpSession } from './mcp-session';
 import { messageOf, type Provider } from './provider';
 import { formsOf, scrubText, secretsAmong, secretsInUrl } from './secrets';
 
-function secretsOf({ args = [], env = {}, headers = {}, url }: McpServer): string[] {
+export function secretsOf({ args = [], env = {}, headers = {}, url }: McpServer): string[] {
   const flags = args.map((arg, index): [string, string] => {
     const [, name, value = arg] = /^([\w-]+)(?:=|: )(.+)$/s.exec(arg) ?? [];
     return [name ?? /^-[\w-]+$/.exec(args[index - 1] ?? '')?.[0] ?? '', value];
