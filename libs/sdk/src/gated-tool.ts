@@ -96,13 +96,14 @@ export class GatedTool {
    * effects have followed it, the gate takes the same call for a new one.
    */
   async resume(callId: string | undefined, input: unknown, signal?: AbortSignal): Promise<Answer> {
-    if (this.hasEffect && callId !== undefined && isJsonObject(input)) {
-      const payload = { ...input };
-      delete payload[REASON];
-      const earlier = await this.#run.find(callId, this.#tool, payload, { signal });
-      if (earlier) return earlier;
-    }
-    return this.start(callId, input, signal);
+    return (await this.earlier(callId, input, signal)) ?? this.start(callId, input, signal);
+  }
+
+  async earlier(callId: string | undefined, input: unknown, signal?: AbortSignal): Promise<Action | undefined> {
+    if (!this.hasEffect || callId === undefined || !isJsonObject(input)) return undefined;
+    const payload = { ...input };
+    delete payload[REASON];
+    return this.#run.find(callId, this.#tool, payload, { signal });
   }
 
   async settle(answer: Answer, signal?: AbortSignal): Promise<Answer> {

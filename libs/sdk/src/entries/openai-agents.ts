@@ -2,7 +2,7 @@ import { Json } from '@deedgate/contracts';
 import { type RunState, type RunToolApprovalItem, type Tool, tool, type Usage } from '@openai/agents';
 import type { RequestOptions } from '../action-client';
 import type { AgentRun } from '../agent-run';
-import { type GatedTool, Handover, outcomeOf, type ToolOptions, toolsOf, turnedDown } from '../gated-tool';
+import { type GatedTool, Handover, outcomeOf, type ToolOptions, toolsOf, turnedDown, waits } from '../gated-tool';
 
 function asAgentsTool(gated: GatedTool): Tool {
   const handover = new Handover();
@@ -12,8 +12,11 @@ function asAgentsTool(gated: GatedTool): Tool {
     // Strict mode would make every argument required. The gate checks the schema.
     strict: false,
     parameters: { type: 'object', properties: {}, required: [], additionalProperties: true },
+    // A paused call stays paused until the state marks it: the SDK cannot load a state in which one ran unmarked.
     needsApproval:
-      gated.hasEffect && ((_context, input, callId) => handover.mustPause(callId, gated.resume(callId, input))),
+      gated.hasEffect &&
+      (async (_context, input, callId) =>
+        (await gated.earlier(callId, input)) !== undefined || handover.mustPause(callId, gated.start(callId, input))),
     async execute(input, _context, details) {
       const callId = details?.toolCall?.callId;
       const answer = await (handover.take(callId) ?? gated.resume(callId, input, details?.signal));
@@ -34,27 +37,29 @@ type Paused = Pick<RunState<unknown, never>, 'getInterruptions' | 'approve' | 'r
 
 /**
  * Waits until the gate has settled each of its calls that the run is paused on, and marks them in the state, which can
- * then be run again. Gives the interruptions that are not the gate's.
+ * then be run again. With `wait: false` it marks only what is settled now. Gives the interruptions left unmarked.
  */
 export async function awaitApprovals(
   run: AgentRun,
   state: Paused,
-  { signal }: RequestOptions = {},
+  { signal, wait = true }: RequestOptions & { wait?: boolean } = {},
 ): Promise<RunToolApprovalItem[]> {
   const tools = await toolsOf(run);
-  const others: RunToolApprovalItem[] = [];
+  const unmarked: RunToolApprovalItem[] = [];
   for (const item of state.getInterruptions()) {
     const call = item.rawItem;
     const gated = call.type === 'function_call' && tools.get(call.name);
     if (!gated) {
-      others.push(item);
+      unmarked.push(item);
       continue;
     }
-    const answer = await gated.settle(await gated.resume(call.callId, argumentsOf(call.arguments), signal), signal);
-    if (turnedDown(answer)) state.reject(item, { message: JSON.stringify(outcomeOf(answer)) });
+    const now = await gated.resume(call.callId, argumentsOf(call.arguments), signal);
+    const answer = wait ? await gated.settle(now, signal) : now;
+    if (waits(answer)) unmarked.push(item);
+    else if (turnedDown(answer)) state.reject(item, { message: JSON.stringify(outcomeOf(answer)) });
     else state.approve(item);
   }
-  return others;
+  return unmarked;
 }
 
 /** The SDK also pauses on arguments that are not JSON. */
