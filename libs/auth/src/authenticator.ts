@@ -2,9 +2,12 @@ import type { Config } from '@deedgate/config';
 import { type Caller, personHolds, type Principal } from '@deedgate/contracts';
 import { hash } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { configuredPerson } from './people';
 
 /** Another way to recognise a caller, such as a session cookie or a JWT. It gives nothing where it does not apply. */
 export type Recogniser = (given: { headers: IncomingHttpHeaders; bearer?: string }) => Promise<Principal | undefined>;
+
+export const bearerOf = (headers: IncomingHttpHeaders) => /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
 
 export class Authenticator {
   /** Looking up the hash, and not the token, leaves timing nothing to reveal. */
@@ -18,7 +21,7 @@ export class Authenticator {
       hashes.forEach((each) => this.byTokenHash.set(each, principal));
     for (const [id, { boundary, user, token_hashes }] of config.agents)
       add(token_hashes, { kind: 'agent', id, boundary, user });
-    for (const [id, { roles, token_hashes }] of config.people) add(token_hashes, { kind: 'person', id, roles });
+    for (const [id, person] of config.people) add(person.token_hashes, configuredPerson(id, person));
     for (const [id, { roles, token_hashes }] of config.reviewer_services)
       add(token_hashes, { kind: 'service', id, roles });
   }
@@ -28,7 +31,7 @@ export class Authenticator {
   }
 
   async identify(headers: IncomingHttpHeaders): Promise<Principal | undefined> {
-    const bearer = /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+    const bearer = bearerOf(headers);
     let principal = bearer === undefined ? undefined : this.ownerOf(bearer);
     for (const recognise of this.recognisers) principal ??= await recognise({ headers, bearer });
     return principal;

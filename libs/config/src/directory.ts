@@ -1,5 +1,6 @@
 import type { Boundary } from '@deedgate/contracts';
 import type { Identities } from './identities';
+import type { OidcConfig } from './oidc';
 
 /** The names and roles that a rulebook is checked against. It holds no secret. */
 export interface Directory {
@@ -8,7 +9,12 @@ export interface Directory {
   roles: Map<string, { people: number; services: number }>;
 }
 
-export function directoryOf({ agents, people, reviewer_services }: Identities): Directory {
+export function directoryOf({
+  agents,
+  people,
+  reviewer_services,
+  oidc,
+}: Identities & { oidc?: OidcConfig }): Directory {
   const roles: Directory['roles'] = new Map();
   function hold(held: string[], kind: 'people' | 'services', count: number): void {
     for (const role of new Set(held)) {
@@ -18,6 +24,7 @@ export function directoryOf({ agents, people, reviewer_services }: Identities): 
   }
   // Every source of roles is listed here. One with no fixed number of members, such as an OIDC group, counts Infinity.
   for (const person of people.values()) hold(person.roles, 'people', 1);
+  for (const given of Object.values(oidc?.groups ?? {})) hold(given, 'people', Infinity);
   for (const service of reviewer_services.values()) hold(service.roles, 'services', 1);
   return { agents: new Map(Array.from(agents, ([name, { boundary }]) => [name, boundary])), roles };
 }

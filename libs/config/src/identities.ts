@@ -30,6 +30,7 @@ export const People = named(
     roles: Roles.default([]),
     email: z.email({ pattern: z.regexes.html5Email }).optional(),
     slack_user: Name.optional(),
+    oidc_id: z.string().min(1).optional(),
     ...tokens,
   }),
 );
@@ -51,6 +52,8 @@ export interface PersonConfig extends Tokens {
   roles: string[];
   email?: string;
   slack_user?: string;
+  /** Their value of the identity provider's `person_claim`. */
+  oidc_id?: string;
 }
 export interface ReviewerServiceConfig extends Tokens, Keys {
   roles: string[];

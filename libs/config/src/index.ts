@@ -6,3 +6,4 @@ export * from './load';
 export * from './parse';
 export { ConfigError, type ConfigProblem } from './problems';
 export { configJsonSchema } from './sections';
+export { NO_ACCOUNT, OIDC_PREFIX, type OidcConfig } from './oidc';

@@ -9,6 +9,7 @@ import type { ConnectorConfig } from './connectors';
 import { directoryOf } from './directory';
 import { draftOf, entriesOf, rulebookOf } from './draft';
 import { type Identities, identitiesOf } from './identities';
+import { checkNames, type OidcConfig } from './oidc';
 import type { Env } from './placeholders';
 import { ConfigError, fileError, Problems } from './problems';
 import { ConfigFile, type Section, SECTIONS } from './sections';
@@ -20,6 +21,8 @@ export interface Config extends Identities {
   connectors: Map<string, ConnectorConfig>;
   /** Without keys in a process that does not host audit. */
   audit: AuditConfig;
+  url?: string;
+  oidc?: OidcConfig;
 }
 
 export interface ConfigOptions {
@@ -58,13 +61,22 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
   const reviewer_services = read('reviewer_services', SECTIONS.reviewer_services);
   const connectors = read('connectors', SECTIONS.connectors);
   const audit = read('audit', SECTIONS.audit);
+  const url = read('url', SECTIONS.url);
+  const oidc = read('oidc', SECTIONS.oidc);
   const identities = identitiesOf({ agents, people, reviewer_services }, needs(SECTIONS.agents), problems);
+  checkNames(identities, oidc, problems);
+  for (const section of ['oidc'].filter((name) => file[name] && !file['url']))
+    problems.add(
+      [section],
+      `${section} needs the address at which people reach the gate. Add "url:" at the top.`,
+      'key',
+    );
 
   const draft = draftOf(file, reading);
   const checking = {
     ...draft,
     problems,
-    directory: directoryOf(identities),
+    directory: directoryOf({ ...identities, oidc }),
     rolesAreKnown: rolesAreKnown(file, problems),
   };
   defaultPresetRoles(checking);
@@ -75,6 +87,8 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
     throw new ConfigError(fileName, [...duplicates, ...problems.found]);
   return {
     ...identities,
+    url,
+    oidc,
     rulebook: rulebookOf(draft),
     audit: audit && needs(SECTIONS.audit) ? audit : { signing_key: [] },
     connectors: new Map(needs(SECTIONS.connectors) ? Object.entries(connectors ?? {}) : []),
@@ -82,7 +96,7 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
 }
 
 function rolesAreKnown(file: JsonObject, problems: Problems): boolean {
-  return ['people', 'reviewer_services'].every(
+  return ['people', 'reviewer_services', 'oidc'].every(
     (section) =>
       !problems.isUnreadable([section]) &&
       entriesOf(file[section]).every(([name]) => !problems.isUnreadable([section, name, 'roles'])),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { AuditConfig } from './audit';
 import { ConnectorConfig } from './connectors';
 import { Agents, CREDENTIAL_KEYS, People, ReviewerServices } from './identities';
+import { OidcConfig, PublicUrl } from './oidc';
 
 export interface Section<S extends z.ZodType = z.ZodType> {
   schema: S;
@@ -21,6 +22,8 @@ export const SECTIONS = {
   reviewer_services: { schema: ReviewerServices, ...identity },
   connectors: { schema: z.record(z.string().min(1).max(128), ConnectorConfig).default({}), neededBy: ['execution'] },
   audit: { schema: AuditConfig, neededBy: ['audit'] },
+  url: { schema: PublicUrl, neededBy: [], secrets: [] },
+  oidc: { schema: OidcConfig, neededBy: ['review'], secrets: ['client_secret'] },
 } satisfies Record<string, Section>;
 
 export const ConfigFile = z.strictObject({

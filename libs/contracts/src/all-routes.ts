@@ -1,12 +1,13 @@
 import { auditRoutes } from './audit-routes';
 import { processRoutes } from './process-routes';
 import { type Route, routes } from './routes';
-import { sessionRoutes } from './session-routes';
+import { consoleRoutes, sessionRoutes } from './session-routes';
 
 /** Every route of the gate, by operation name. */
 export const allRoutes: Record<string, Route> = {
   ...routes,
   ...auditRoutes,
   ...sessionRoutes,
+  ...consoleRoutes,
   ...processRoutes,
 };

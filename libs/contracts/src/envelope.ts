@@ -50,6 +50,7 @@ export const LOG_STREAM_PREFIXES = [
   'resource-',
   'submission-',
   'notice-',
+  'session-',
   'label-',
   CONTROL_STREAM,
 ];

@@ -22,3 +22,4 @@ export * from './visible-text';
 export * from './log-events';
 export * from './all-routes';
 export * from './process-routes';
+export * from './session-events';

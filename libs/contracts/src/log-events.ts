@@ -2,11 +2,20 @@ import { z } from 'zod';
 import { ActionFact } from './action-events';
 import { LabelFact } from './audit-runs';
 import { EventHeader, type Recorded } from './envelope';
+import { SessionFact } from './session-events';
 import { ControlFact, LimitFact, RunFact, TurnFact } from './stream-events';
 import { Progress } from './topics';
 
 /** Every kind of event in the log. */
-export const LogFact = z.discriminatedUnion('type', [ActionFact, LabelFact, ControlFact, RunFact, LimitFact, TurnFact]);
+export const LogFact = z.discriminatedUnion('type', [
+  ActionFact,
+  LabelFact,
+  SessionFact,
+  ControlFact,
+  RunFact,
+  LimitFact,
+  TurnFact,
+]);
 export type LogFact = z.infer<typeof LogFact>;
 
 /** An event as anyone can read it, with no key. */

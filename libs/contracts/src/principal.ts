@@ -12,6 +12,8 @@ export interface Agent {
 export interface Person {
   kind: 'person';
   id: string;
+  /** Other names that an agent may know them by. These only ever stop them deciding for themselves. */
+  aliases?: readonly string[];
   roles: readonly string[];
 }
 

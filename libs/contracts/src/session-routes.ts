@@ -24,6 +24,13 @@ export const sessionRoutes = {
     summary: 'Sign in with a personal token',
     body: z.strictObject({ token: Secret }),
   },
+  createSignInLink: {
+    ...signIn,
+    path: '/auth/links',
+    who: ['person'],
+    summary: 'Make a link that signs the caller in to the console once',
+    reply: z.object({ url: z.string() }),
+  },
   signInWithLink: {
     ...signIn,
     path: '/auth/link',
@@ -48,4 +55,11 @@ export const sessionRoutes = {
     summary: 'End the session',
     reply: z.object({}),
   },
+} as const satisfies Record<string, Route>;
+
+const file = { method: 'GET', service: 'review', who: ['anyone'], reply: z.string() } as const;
+
+export const consoleRoutes = {
+  getConsole: { ...file, path: '/', summary: "Get the console's page", produces: 'text/html' },
+  getConsoleAsset: { ...file, path: '/assets/:id', summary: "Get one of the console's files", produces: '*/*' },
 } as const satisfies Record<string, Route>;

@@ -9,6 +9,7 @@ import { Watcher } from './watcher';
 export interface RuntimeParts {
   config: Config;
   dataDir: string;
+  env: NodeJS.ProcessEnv;
   store: EventStore;
   bus: Bus;
   log: Logger;
@@ -21,6 +22,7 @@ export interface RuntimeParts {
 export class Runtime {
   readonly config;
   readonly dataDir;
+  readonly env;
   readonly store;
   readonly bus;
   readonly log;
@@ -41,6 +43,7 @@ export class Runtime {
   ) {
     this.config = parts.config;
     this.dataDir = parts.dataDir;
+    this.env = parts.env;
     this.store = parts.store;
     this.bus = parts.bus;
     this.log = parts.log;

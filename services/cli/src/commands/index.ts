@@ -10,6 +10,7 @@ export const commands: ((program: Command) => void)[] = [
   (await import('./serve')).register,
   (await import('./config')).register,
   (await import('./review')).register,
+  (await import('./sign-in-link')).register,
   (await import('./control')).register,
   (await import('./audit')).register,
   (await import('./erase')).register,

@@ -1,5 +1,5 @@
 import { AuditModule } from '@deedgate/audit';
-import { Authenticator, RouteGuard } from '@deedgate/auth';
+import { Authenticator, jwtRecognisers, RouteGuard, Sessions } from '@deedgate/auth';
 import { LIMITS, type Service } from '@deedgate/contracts';
 import { ExecutionModule } from '@deedgate/execution';
 import { IntakeModule } from '@deedgate/intake';
@@ -39,7 +39,10 @@ const nestLogger = (log: Logger): LoggerService => ({
 
 export async function createApp(runtime: Runtime, services: readonly Service[]): Promise<NestFastifyApplication> {
   const { config, log } = runtime;
-  const authenticator = new Authenticator(config);
+  const authenticator = new Authenticator(config, [
+    ...jwtRecognisers(config, runtime.now),
+    new Sessions(config, runtime.ledger).recognise,
+  ]);
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,

@@ -33,7 +33,7 @@ async function openRuntime({ config, dataDir, env, log, now = Date.now }: GateOp
   const store = await openEventStore({ dataDir, eventStoreUrl: env['DEEDGATE_EVENTSTORE_URL'], onTrouble });
   try {
     const recovery = env['DEEDGATE_RECOVERY_SWEEPS'] !== 'off';
-    return await Runtime.open({ config, dataDir, store, bus: await openBus({ env, log }), log, now, recovery });
+    return await Runtime.open({ config, dataDir, env, store, bus: await openBus({ env, log }), log, now, recovery });
   } catch (error) {
     await store.close();
     throw error;
