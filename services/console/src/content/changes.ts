@@ -1,4 +1,4 @@
-import { type Action, isJsonObject, type Json, type JsonObject } from '@deedgate/contracts';
+import { type Action, isJsonObject, type Json, type JsonObject, valueAt } from '@deedgate/contracts';
 import { leavesOf } from './leaves';
 
 /** A side is undefined where the field does not exist. */
@@ -20,7 +20,7 @@ export function changesBetween(from: Json | undefined, to: Json | undefined): Ch
 /** The part of a resource's whole state that a watched state can be compared with. */
 export function watchedPart(state: Json | undefined, watched: Json): Json | undefined {
   if (!isJsonObject(state) || !isJsonObject(watched)) return state;
-  return Object.fromEntries(Object.entries(state).filter(([key]) => Object.hasOwn(watched, key)));
+  return Object.fromEntries(Object.keys(watched).map((path) => [path, valueAt(state, path) ?? null]));
 }
 
 function holds(state: Json, value: Json): boolean {

@@ -52,9 +52,11 @@ export function Fields({ object, depth = 0, describe }: FieldsProps) {
               {money ? (
                 <>
                   <span className="money">{money}</span>
-                  <small className="muted">
-                    sent as <code>{JSON.stringify(value)}</code>
-                  </small>
+                  {parseFloat(money.replaceAll(',', '')) !== value && (
+                    <small className="muted">
+                      written as <code>{JSON.stringify(value)}</code>
+                    </small>
+                  )}
                 </>
               ) : (
                 <Value value={value} depth={depth + 1} />

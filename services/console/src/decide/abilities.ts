@@ -1,4 +1,4 @@
-import { type Action, awaitsPerson, type Me, OPERATOR } from '@deedgate/contracts';
+import { type Action, AUDITOR, awaitsPerson, isUnresolved, type Me, OPERATOR } from '@deedgate/contracts';
 
 // These only choose what to offer. The gate judges every command again.
 
@@ -24,8 +24,8 @@ export function obstacle(action: Action, me: Me): string | undefined {
     return `You approved this. It waits for another ${awaited.join(' or ')}.`;
   }
   if (!awaited.some((role) => me.roles.includes(role))) return `This waits for ${awaited.join(' or ')}.`;
-  if (!needsSettling(action) && action.user_id === me.id && !action.requirements?.own_user) {
-    return 'This was asked for on your behalf, so someone else must approve it.';
+  if (action.user_id === me.id && !action.requirements?.own_user) {
+    return 'This was asked for on your behalf, so someone else must decide.';
   }
   return undefined;
 }
@@ -42,7 +42,13 @@ export function mayReleaseWithApproval(action: Action): boolean {
   return Boolean(action.requirements?.release) && needed - given === 1;
 }
 
-export const mayUndo = (action: Action) => action.status === 'succeeded' && action.undo !== undefined && !action.undoes;
+/** An auditor can read any action, but someone who is only that cannot undo one. */
+export const mayUndo = (action: Action, me: Me, latestUndo?: Action) =>
+  action.status === 'succeeded' &&
+  action.undo !== undefined &&
+  !action.undoes &&
+  !(latestUndo && isUnresolved(latestUndo.status)) &&
+  me.roles.some((role) => role !== AUDITOR);
 
 export const mayCancel = (action: Action, me: Me) => action.status === 'approved' && me.roles.includes(OPERATOR);
 

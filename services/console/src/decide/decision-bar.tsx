@@ -3,7 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import { ArrowDown, Check, KeyRound, Pencil, Undo2 } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { gate } from '../gate/client';
-import { useMe } from '../gate/queries';
+import { useActionContext, useMe } from '../gate/queries';
 import { StatusBadge } from '../ui/badges';
 import { Failure } from '../ui/loaded';
 import { useShortcut } from '../ui/shortcut';
@@ -88,6 +88,7 @@ interface DecisionBarProps {
 /** Stays on the request after a decision, so that a second click or key press cannot decide one that is unread. */
 export function DecisionBar({ action, stale, onEdited, onNext }: DecisionBarProps) {
   const me = useMe();
+  const latestUndo = useActionContext(action.id).data?.undo_action;
   const [dialog, setDialog] = useState<{ name: keyof typeof DIALOGS; action: Action; comment?: string }>();
   const open: Open = (name, comment) => setDialog({ name, action, comment });
   const waiting = awaitsPerson(action.status) || needsSettling(action);
@@ -110,7 +111,7 @@ export function DecisionBar({ action, stale, onEdited, onNext }: DecisionBarProp
               </button>
             )}
             {mayCancel(action, me) && <button onClick={() => open('cancel')}>Cancel…</button>}
-            {mayUndo(action) && (
+            {mayUndo(action, me, latestUndo) && (
               <button onClick={() => open('undo')}>
                 <Undo2 /> Undo…
               </button>

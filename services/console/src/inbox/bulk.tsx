@@ -1,5 +1,5 @@
 import type { Action } from '@deedgate/contracts';
-import { useState } from 'react';
+import { useCallback, useState } from 'react';
 import { titleOf } from '../content/action-link';
 import { expectedChanges } from '../content/changes';
 import { Diff } from '../content/diff';
@@ -9,6 +9,7 @@ import { mayApproveInBulk } from '../decide/abilities';
 import { ReasonField } from '../decide/dialogs';
 import { gate } from '../gate/client';
 import { useMe } from '../gate/queries';
+import { Evidence } from '../request/evidence';
 import { EasilyMissed } from '../request/notices';
 import { ReversibilityBadge } from '../ui/badges';
 import { FormDialog } from '../ui/dialog';
@@ -38,6 +39,9 @@ const Item = ({ action, refusal }: { action: Action; refusal?: Error }) => (
         <Text>{action.reason}</Text>
       </blockquote>
     )}
+    {action.evidence?.map((reference, index) => (
+      <Evidence key={index} reference={reference} />
+    ))}
   </li>
 );
 
@@ -49,6 +53,15 @@ interface Batch {
 
 function BulkDialog({ approving, actions, onClose }: Batch & { onClose: () => void }) {
   const [refusals, setRefusals] = useState<Map<string, Error>>();
+  const [reachedEnd, setReachedEnd] = useState(false);
+  const watchEnd = useCallback((end: HTMLElement) => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((entry) => entry.isIntersecting) && setReachedEnd(true),
+    );
+    observer.observe(end);
+    return () => observer.disconnect();
+  }, []);
+  const unread = approving && !reachedEnd;
   const left = actions.filter(({ id }) => !refusals || refusals.has(id));
   const decideAll = async (comment?: string) => {
     const refused = new Map<string, Error>();
@@ -64,7 +77,8 @@ function BulkDialog({ approving, actions, onClose }: Batch & { onClose: () => vo
   return (
     <FormDialog
       title={command}
-      submit={command}
+      submit={unread ? 'Scroll to the end to approve' : command}
+      disabled={unread}
       danger={!approving}
       wide
       onClose={onClose}
@@ -76,6 +90,9 @@ function BulkDialog({ approving, actions, onClose }: Batch & { onClose: () => vo
           <Item key={action.id} action={action} refusal={refusals?.get(action.id)} />
         ))}
       </ul>
+      <p ref={watchEnd} className="muted">
+        Each is decided on its own, as shown here. One that has changed since is refused.
+      </p>
     </FormDialog>
   );
 }

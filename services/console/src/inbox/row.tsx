@@ -1,7 +1,7 @@
 import type { Action } from '@deedgate/contracts';
 import { memo, useEffect, useRef } from 'react';
 import { Link } from 'react-router';
-import { titleOf } from '../content/action-link';
+import { shortened, titleOf } from '../content/action-link';
 import { Text } from '../content/text';
 import { approvalCount } from '../decide/abilities';
 import { Badge, ReversibilityBadge, StatusBadge } from '../ui/badges';
@@ -23,8 +23,7 @@ export const Row = memo(function Row({ action, search, current, selected, onSele
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => void (current && row.current?.scrollIntoView({ block: 'nearest' })), [current]);
   const { id, status, reversibility, expires_at, user_id } = action;
-  const whole = titleOf(action).replaceAll('\n', ' ');
-  const title = whole.length > TITLE_CHARACTERS ? `${whole.slice(0, TITLE_CHARACTERS)}…` : whole;
+  const title = shortened(titleOf(action), TITLE_CHARACTERS);
   const { given, needed } = approvalCount(action);
   const reviewing = status === 'awaiting_review';
   return (

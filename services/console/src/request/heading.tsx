@@ -23,7 +23,7 @@ export function Heading({ action }: { action: Action }) {
             asked{' '}
             {user_id && (
               <>
-                for{' '}
+                on behalf of{' '}
                 <strong>
                   <Text>{user_id}</Text>
                 </strong>
@@ -65,7 +65,11 @@ export function Heading({ action }: { action: Action }) {
               </dd>
             </div>
             <div>
-              <dt>{GATE_LEVEL_MEANS[gate_level]}</dt>
+              <dt>
+                {gate_level === 'policy-gated' && action.why?.length
+                  ? 'Needs a person this time'
+                  : GATE_LEVEL_MEANS[gate_level]}
+              </dt>
               <dd>
                 <Badge>{gate_level}</Badge>
               </dd>

@@ -1,4 +1,4 @@
-import type { Action, Answer, ReviewRecord } from '@deedgate/contracts';
+import { type Action, type Answer, isOpen, type ReviewRecord } from '@deedgate/contracts';
 import { Check, CircleDashed, KeyRound, User, X } from 'lucide-react';
 import { Link } from 'react-router';
 import { Code, Text } from '../content/text';
@@ -97,11 +97,16 @@ export function Judgement({ action, auditor }: { action: Action; auditor: boolea
   return (
     <div className="judgement">
       {why.length > 0 && (
-        <Section title="Why a person is needed">
+        <Section title={`Why a person ${isOpen(action.status) ? 'is' : 'was'} needed`}>
           <ul className="bullets">
             {why.map(({ message, rule }, index) => (
               <li key={index}>
-                <Text>{message}</Text> {rule && <Code>{rule}</Code>}
+                <Text>{message}</Text>{' '}
+                {rule && (
+                  <small className="muted">
+                    Rule <Text>{rule}</Text>
+                  </small>
+                )}
               </li>
             ))}
           </ul>

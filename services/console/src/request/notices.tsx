@@ -1,5 +1,5 @@
-import { type Action, awaitsPerson, type ReviewContext } from '@deedgate/contracts';
-import { Copy, EyeOff, Hand, OctagonPause, Pencil, RefreshCw, Text as TextIcon, Undo2 } from 'lucide-react';
+import { type Action, awaitsPerson, isUnresolved, type ReviewContext } from '@deedgate/contracts';
+import { Copy, EyeOff, Hand, Layers, OctagonPause, Pencil, RefreshCw, Text as TextIcon, Undo2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { ActionLink, titleOf } from '../content/action-link';
 import { changesBetween, watchedPart } from '../content/changes';
@@ -71,38 +71,30 @@ export function EasilyMissed({ action: { payload, reason, user_id } }: { action:
   );
 }
 
-function Repeat({ id, earlier }: { id: string; earlier?: Action }) {
-  return (
-    <Notice tone="warn" icon={Copy} title="The same request already succeeded">
-      <p>The agent may mean it, or may be replaying old work. Approving performs it a second time.</p>
-      <p className="inline">
-        <ActionLink id={id}>{earlier && <Text>{titleOf(earlier)}</Text>}</ActionLink>
-        {earlier && <StatusBadge status={earlier.status} />}
-        {earlier && <Ago at={earlier.updated_at} />}
-      </p>
-    </Notice>
-  );
-}
+const Other = ({ action }: { action: Action }) => (
+  <p className="inline">
+    <ActionLink id={action.id}>
+      <Text>{titleOf(action)}</Text>
+    </ActionLink>
+    <StatusBadge status={action.status} /> <Ago at={action.requested_at} />
+  </p>
+);
 
-/** Whatever is unusual about a request, before its details. */
-export function Notices({ action, context }: { action: Action; context?: ReviewContext }) {
-  const { changed_from, original_payload, blocked_by, undoes } = action;
-  const waiting = awaitsPerson(action.status);
-  const undo = context?.undo_action;
+/** The other actions that bear on this one. */
+function Around({ action, context }: { action: Action; context?: ReviewContext }) {
+  const { blocked_by, undoes, repeats } = action;
+  const { undo_action: undo, related = [] } = context ?? {};
+  const undone = undo?.status === 'succeeded';
   return (
     <>
-      {action.erased && <Notice tone="neutral" title="This user was erased, and the request’s content with them." />}
-      <Outcome action={action} />
       {undo && (
         <Notice
-          tone={undo.status === 'succeeded' ? 'neutral' : 'warn'}
+          tone={undone ? 'neutral' : 'warn'}
           icon={Undo2}
-          title={undo.status === 'succeeded' ? 'This was undone' : 'An undo was asked for'}
+          title={undone ? 'This was undone' : 'An undo was asked for'}
         >
-          <p className="inline">
-            <ActionLink id={undo.id}>Open the undo</ActionLink> <StatusBadge status={undo.status} />
-            <Text>{undo.denial?.message ?? undo.error ?? ''}</Text>
-          </p>
+          <Other action={undo} />
+          {(undo.denial ?? undo.error) && <Text>{undo.denial?.message ?? undo.error ?? ''}</Text>}
         </Notice>
       )}
       {undoes && (
@@ -115,11 +107,6 @@ export function Notices({ action, context }: { action: Action; context?: ReviewC
             </>
           }
         />
-      )}
-      {action.task && waiting && (
-        <Notice tone="accent" icon={Hand} title="Carry this out by hand, then record the outcome">
-          <Text>{action.task}</Text>
-        </Notice>
       )}
       {blocked_by && (
         <Notice
@@ -136,7 +123,37 @@ export function Notices({ action, context }: { action: Action; context?: ReviewC
           }
         />
       )}
-      {action.repeats && waiting && <Repeat id={action.repeats} earlier={context?.repeats} />}
+      {repeats && awaitsPerson(action.status) && (
+        <Notice tone="warn" icon={Copy} title="The same request already succeeded">
+          <p>The agent may mean it, or may be replaying old work. Approving performs it a second time.</p>
+          {context?.repeats ? <Other action={context.repeats} /> : <ActionLink id={repeats} />}
+        </Notice>
+      )}
+      {related.length > 0 && isUnresolved(action.status) && (
+        <Notice tone="accent" icon={Layers} title="Also open on this resource">
+          {related.map((other) => (
+            <Other key={other.id} action={other} />
+          ))}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+/** Whatever is unusual about a request, before its details. */
+export function Notices({ action, context }: { action: Action; context?: ReviewContext }) {
+  const { changed_from, original_payload } = action;
+  const waiting = awaitsPerson(action.status);
+  return (
+    <>
+      {action.erased && <Notice tone="neutral" title="This user was erased, and the request’s content with them." />}
+      <Outcome action={action} />
+      <Around action={action} context={context} />
+      {action.task && waiting && (
+        <Notice tone="accent" icon={Hand} title="Carry this out by hand, then record the outcome">
+          <Text>{action.task}</Text>
+        </Notice>
+      )}
       {changed_from !== undefined && waiting && (
         <Notice tone="warn" icon={RefreshCw} title="The resource changed while this waited, so it needs a new review">
           <Diff changes={changesBetween(changed_from, watchedPart(action.before, changed_from))} />

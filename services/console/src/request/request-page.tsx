@@ -49,13 +49,16 @@ function Changed({ seen, action, acknowledge }: { seen: Action; action: Action; 
   );
 }
 
+/** So that Space and the arrow keys scroll a request as soon as it opens. */
+const takeFocus = (element: HTMLElement | null) => element?.focus();
+
 function Request({ action, onNext }: { action: Action } & Steps) {
   const { seen, stale, acknowledge, onEdited } = useSeen(action);
   const context = useActionContext(action.id).data;
   const auditor = useMe().roles.includes(AUDITOR);
   return (
     <>
-      <div className="request-scroll" tabIndex={0}>
+      <div className="request-scroll" tabIndex={0} ref={takeFocus}>
         <article className="request">
           {stale && <Changed {...{ seen, action, acknowledge }} />}
           <Heading action={action} />

@@ -1,14 +1,12 @@
 import { type Action, isOpen, type ReviewContext } from '@deedgate/contracts';
 import { Braces, Database, Wrench } from 'lucide-react';
 import { useState } from 'react';
-import { ActionLink, titleOf } from '../content/action-link';
 import { changesBetween, expectedChanges, watchedPart } from '../content/changes';
 import { Diff } from '../content/diff';
 import { Payload } from '../content/payload';
 import { Code, Text } from '../content/text';
 import { Raw, Value } from '../content/value';
 import { useTools } from '../gate/queries';
-import { StatusBadge } from '../ui/badges';
 import { Section } from '../ui/blocks';
 import { Ago } from '../ui/time';
 import { Evidence } from './evidence';
@@ -43,29 +41,31 @@ function Call({ action }: { action: Action }) {
   );
 }
 
+function Changes({ action }: { action: Action }) {
+  const { before, after, status } = action;
+  const changes = after === undefined ? expectedChanges(action) : changesBetween(watchedPart(before, after), after);
+  const title = after !== undefined ? 'What changed' : isOpen(status) ? 'What will change' : 'The change asked for';
+  return (
+    changes.length > 0 && (
+      <Section title={title}>
+        <Diff changes={changes} />
+      </Section>
+    )
+  );
+}
+
 function State({ action }: { action: Action }) {
-  const { before, after } = action;
+  const { before, resource } = action;
   if (before === undefined) return null;
   const open = isOpen(action.status);
-  const changes = after === undefined ? expectedChanges(action) : changesBetween(watchedPart(before, after), after);
-  const title =
-    after !== undefined
-      ? 'What changed'
-      : changes.length === 0
-        ? 'The resource'
-        : open
-          ? 'What will change'
-          : 'The change that was asked for';
   return (
-    <Section title={title}>
-      <Diff changes={changes} />
+    <Section title="The resource">
       {before === null ? (
         <p className="card padded muted">It {open ? 'does' : 'did'} not exist yet.</p>
       ) : (
-        <details className="card" open={changes.length === 0 && open}>
+        <details className="card" open={open && expectedChanges(action).length === 0}>
           <summary className="card-head">
-            <Database /> {open ? 'State when last read' : 'State before'}{' '}
-            {action.resource && <Code>{action.resource}</Code>}
+            <Database /> {open ? 'State when last read' : 'State before'} {resource && <Code>{resource}</Code>}
           </summary>
           <Value value={before} />
         </details>
@@ -93,8 +93,8 @@ export function Substance({ action, context }: { action: Action; context?: Revie
   const { reason, evidence = [], result } = action;
   return (
     <div className="substance">
+      <Changes action={action} />
       <Call action={action} />
-      <State action={action} />
       {result !== undefined && (
         <Section title="Result">
           <div className="card">
@@ -116,23 +116,10 @@ export function Substance({ action, context }: { action: Action; context?: Revie
           ))}
         </Section>
       )}
+      <State action={action} />
       {action.reversibility && !action.undoes && (
         <Section title="Undo plan">
           <UndoPlan action={action} />
-        </Section>
-      )}
-      {context && context.related.length > 0 && (
-        <Section title="Also open on this resource">
-          {context.related.map((other) => (
-            <p key={other.id} className="card card-head">
-              <ActionLink id={other.id}>
-                <Text>{titleOf(other)}</Text>
-              </ActionLink>
-              <span className="marks">
-                <StatusBadge status={other.status} /> <Ago at={other.requested_at} />
-              </span>
-            </p>
-          ))}
         </Section>
       )}
       {context && (

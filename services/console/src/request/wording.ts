@@ -40,8 +40,8 @@ export const RISK_MEANS: Record<Risk, string> = {
 
 export const GATE_LEVEL_MEANS: Record<GateLevel, string> = {
   'policy-gated': 'Rules may approve it',
-  'human-review-required': 'A person approves it',
-  'do-not-auto-execute': 'A person approves and releases',
+  'human-review-required': 'Needs a person',
+  'do-not-auto-execute': 'Needs a release too',
 };
 
 export const QUESTIONS: Record<Answer['question'], string> = {
