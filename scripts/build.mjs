@@ -17,8 +17,9 @@ process.chdir(join(import.meta.dirname, '..'));
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const packages = Object.keys({ ...dependencies, ...peerDependencies });
 
-// Every client command loads zod, whose many files take Node longer to find and read than the command takes to run.
-const inlined = ['zod'];
+// Every client command loads these, whose many files take Node longer to find and read than the command takes to run.
+// Each is given with its licence file.
+const inlined = { zod: 'LICENSE', 'jsonc-parser': 'LICENSE.md' };
 
 // esbuild drops the decorator metadata that Nest injects by, so swc compiles and esbuild only bundles.
 const swc = {
@@ -53,10 +54,13 @@ async function buildCli() {
     ...shared,
     entryPoints: { cli: 'services/cli/src/main.ts' },
     outdir: out,
-    external: packages.filter((name) => !inlined.includes(name)),
+    external: packages.filter((name) => !(name in inlined)),
+    mainFields: ['module', 'main'],
     plugins: [swc],
   });
-  const licenses = inlined.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+  const licenses = Object.entries(inlined).map(
+    ([name, file]) => `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`,
+  );
   writeFileSync(join(out, 'licenses.txt'), licenses.join('\n'));
 }
 
