@@ -1,5 +1,3 @@
-import { createInterface } from 'node:readline/promises';
-
 export const print = (text: string) => void process.stdout.write(`${text}\n`);
 
 export function fail(error: unknown): void {
@@ -12,6 +10,7 @@ export const atTerminal = () => process.stdin.isTTY === true && process.stderr.i
 
 /** Asks on stderr, so that stdout stays the command's output. Ending the input answers no. */
 export async function agrees(question: string): Promise<boolean> {
+  const { createInterface } = await import('node:readline/promises');
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const ended = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
   const answer = await Promise.race([lines.question(`${question} [y/N] `).catch(() => ''), ended]);
