@@ -6,3 +6,4 @@ export * from './issuer';
 export * from './people';
 export * from './sessions';
 export * from './tickets';
+export * from './senders';

@@ -2,6 +2,7 @@ import { auditRoutes } from './audit-routes';
 import { processRoutes } from './process-routes';
 import { type Route, routes } from './routes';
 import { consoleRoutes, sessionRoutes } from './session-routes';
+import { submissionRoutes } from './submissions';
 
 /** Every route of the gate, by operation name. */
 export const allRoutes: Record<string, Route> = {
@@ -9,5 +10,6 @@ export const allRoutes: Record<string, Route> = {
   ...auditRoutes,
   ...sessionRoutes,
   ...consoleRoutes,
+  ...submissionRoutes,
   ...processRoutes,
 };

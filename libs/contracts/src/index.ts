@@ -23,3 +23,4 @@ export * from './log-events';
 export * from './all-routes';
 export * from './process-routes';
 export * from './session-events';
+export * from './submissions';

@@ -4,6 +4,7 @@ import { LabelFact } from './audit-runs';
 import { EventHeader, type Recorded } from './envelope';
 import { SessionFact } from './session-events';
 import { ControlFact, LimitFact, RunFact, TurnFact } from './stream-events';
+import { SubmissionFact } from './submissions';
 import { Progress } from './topics';
 
 /** Every kind of event in the log. */
@@ -15,6 +16,7 @@ export const LogFact = z.discriminatedUnion('type', [
   RunFact,
   LimitFact,
   TurnFact,
+  SubmissionFact,
 ]);
 export type LogFact = z.infer<typeof LogFact>;
 

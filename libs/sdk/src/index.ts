@@ -4,4 +4,4 @@ export * from './agent-run';
 export * from './auditor-client';
 export * from './gate-client';
 export { GateError, type Reply } from './gate-error';
-export * from './reviewer-client';
+export { ReviewerClient, type Seen, type VoteOptions } from './reviewer-client';

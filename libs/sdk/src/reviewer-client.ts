@@ -9,7 +9,7 @@ export interface VoteOptions extends WaitOptions {
   comment?: string;
 }
 
-function digestOf({ id, digest }: Seen): string {
+export function digestOf({ id, digest }: Seen): string {
   if (digest === null) throw new TypeError(`${id} has no digest, so there is nothing to decide`);
   return digest;
 }

@@ -11,6 +11,11 @@ function topicToWake(event: LogEvent, { step, at, blocked_by, from }: Progress):
 
 /** The messages that an event gives rise to. They hold ids and status, never content. */
 export function messagesFor(event: LogEvent): Message[] {
+  if (event.type === 'submission.answered') {
+    const { answer } = event.data;
+    const key = answer.action_id ?? event.stream;
+    return [{ topic: 'actions.updated', key, id: event.id, time: event.occurred_at, data: answer }];
+  }
   const { progress } = event;
   if (!progress) return [];
   const key = actionIdOf(event.stream);

@@ -1,3 +1,4 @@
+import { SubmissionDesk } from '@deedgate/submissions';
 import { Module } from '@nestjs/common';
 import { ConsoleController } from './console/console.controller';
 import { ControlController } from './control.controller';
@@ -6,9 +7,10 @@ import { Reviews } from './reviews';
 import { ReviewsController } from './reviews.controller';
 import { SessionController } from './session/session.controller';
 import { Switchboard } from './switchboard';
+import { VotesController } from './votes.controller';
 
 @Module({
-  controllers: [ReviewsController, ControlController, SessionController, ConsoleController],
-  providers: [Reviews, Queue, Switchboard],
+  controllers: [ReviewsController, ControlController, SessionController, ConsoleController, VotesController],
+  providers: [Reviews, Queue, Switchboard, SubmissionDesk],
 })
 export class ReviewModule {}

@@ -1,5 +1,5 @@
 import { AuditModule } from '@deedgate/audit';
-import { Authenticator, jwtRecognisers, RouteGuard, Sessions } from '@deedgate/auth';
+import { Authenticator, jwtRecognisers, RouteGuard, Senders, Sessions } from '@deedgate/auth';
 import { LIMITS, type Service } from '@deedgate/contracts';
 import { ExecutionModule } from '@deedgate/execution';
 import { IntakeModule } from '@deedgate/intake';
@@ -40,6 +40,7 @@ const nestLogger = (log: Logger): LoggerService => ({
 export async function createApp(runtime: Runtime, services: readonly Service[]): Promise<NestFastifyApplication> {
   const { config, log } = runtime;
   const authenticator = new Authenticator(config, [
+    new Senders(config).recogniser(runtime.names.gateId, runtime.now),
     ...jwtRecognisers(config, runtime.now),
     new Sessions(config, runtime.ledger).recognise,
   ]);
