@@ -7,3 +7,4 @@ export * from './parse';
 export { ConfigError, type ConfigProblem } from './problems';
 export { configJsonSchema } from './sections';
 export { NO_ACCOUNT, OIDC_PREFIX, type OidcConfig } from './oidc';
+export * from './document';

@@ -1,4 +1,6 @@
 import { auditRoutes } from './audit-routes';
+import { mcpRoutes } from './mcp-routes';
+import { evaluationRoutes } from './evaluation';
 import { processRoutes } from './process-routes';
 import { type Route, routes } from './routes';
 import { consoleRoutes, sessionRoutes } from './session-routes';
@@ -8,8 +10,10 @@ import { submissionRoutes } from './submissions';
 export const allRoutes: Record<string, Route> = {
   ...routes,
   ...auditRoutes,
+  ...evaluationRoutes,
   ...sessionRoutes,
   ...consoleRoutes,
   ...submissionRoutes,
+  ...mcpRoutes,
   ...processRoutes,
 };

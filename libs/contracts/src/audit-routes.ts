@@ -19,7 +19,7 @@ import type { Route } from './routes';
 import { ActionKind, Status } from './vocabulary';
 
 const Name = z.string().max(2048).optional();
-const Moment = z
+export const Moment = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be an RFC 3339 time (write + as %2B) or a date')
   .optional();
 const period = {
@@ -67,7 +67,7 @@ export const HealthQuery = z.strictObject({
 });
 export type HealthQuery = z.infer<typeof HealthQuery>;
 
-const OfAgent = z.object({ agent: Name.describe('Needed when two agents used the run id') });
+export const OfAgent = z.object({ agent: Name.describe('Needed when two agents used the run id') });
 const read = { method: 'GET', service: 'audit', who: ['auditor'] } as const;
 const readByStaff = { ...read, who: ['auditor', 'operator'] } as const;
 const jsonLines = { ...read, produces: 'application/x-ndjson', reply: z.string() } as const;

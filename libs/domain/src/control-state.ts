@@ -1,4 +1,15 @@
-import type { ControlFact, Halt, HaltScope, Recorded, Rulebook, StandingApproval, Tool } from '@deedgate/contracts';
+import {
+  type ActionKind,
+  type ControlFact,
+  type Halt,
+  type HaltScope,
+  hasEffect,
+  type Recorded,
+  type Rulebook,
+  type StandingApproval,
+  SUPPORT_RESULT,
+  type Tool,
+} from '@deedgate/contracts';
 
 export interface ControlState {
   /** Empty until a rulebook is applied. With none, every tool is unknown. */
@@ -45,3 +56,8 @@ export const standingInForce = ({ standing }: ControlState, now: number) =>
 
 export const toolIn = (rulebook: Rulebook | undefined, name: string): Tool | undefined =>
   rulebook && Object.hasOwn(rulebook.tools, name) ? rulebook.tools[name] : undefined;
+
+export function kindOf(name: string, tool: Tool | undefined): ActionKind {
+  if (name === SUPPORT_RESULT) return 'support';
+  return !tool || hasEffect(tool.risk) ? 'effect' : 'read';
+}

@@ -8,9 +8,14 @@ export interface RunStep {
 export interface RunState {
   steps: RunStep[];
   tainted: boolean;
+  /** The action that brought the taint. */
+  taintedBy?: string;
   stopped?: Circumstances['run_stopped'];
   report: RunUpdate;
 }
+
+/** For how long a taint holds where there is no run id. */
+export const SHARED_TAINT_MS = 3_600_000;
 
 export const NEW_RUN: RunState = { steps: [], tainted: false, report: {} };
 
@@ -19,7 +24,7 @@ export function evolveRun(run: RunState = NEW_RUN, event: Recorded<RunFact>): Ru
     case 'run.stepped':
       return { ...run, steps: [...run.steps, event.data] };
     case 'run.tainted':
-      return { ...run, tainted: true };
+      return { ...run, tainted: true, taintedBy: event.data.action };
     case 'run.stopped':
       return { ...run, stopped: event.data.reason };
     case 'run.updated':

@@ -24,6 +24,13 @@ export class Control {
     return control;
   }
 
+  /** Every rulebook that has been in force, by version. */
+  async rulebooks(): Promise<Map<string, Rulebook>> {
+    const events = await this.ledger.history(CONTROL, CONTROL_STREAM);
+    const applied = events.filter((event) => event.type === 'rulebook.applied');
+    return new Map(applied.map(({ data }) => [data.version, data.rulebook]));
+  }
+
   async update(actor: string, decide: (control: ControlState) => ControlFact[]): Promise<ControlState> {
     await this.ledger.update(CONTROL, CONTROL_STREAM, { actor, subject: 'control' }, (control) =>
       decide(control ?? NO_CONTROL),

@@ -1,3 +1,5 @@
+import type { JsonObject } from '@deedgate/contracts';
+import { canonicalJson } from '@deedgate/domain';
 import { createHmac } from 'node:crypto';
 import type { DataKey } from './keyring';
 
@@ -23,6 +25,11 @@ export class Names {
   /** Runs belong to their agent, so that no other can use up, taint or cancel them. */
   run(agent: string, runId: string): string {
     return this.hash('run', agent, runId);
+  }
+
+  /** Equal for the steps of a run that repeat one another. */
+  step(tool: string, payload: JsonObject): string {
+    return this.hash('step', tool, canonicalJson(payload));
   }
 
   resource(resource: string): string {

@@ -1,11 +1,10 @@
 import { Problem, type RequestData, RunFact } from '@deedgate/contracts';
-import { type ActionState, evolveRun, NEW_RUN, type RunState } from '@deedgate/domain';
+import { type ActionState, evolveRun, NEW_RUN, type RunState, SHARED_TAINT_MS } from '@deedgate/domain';
 import type { Ledger } from './ledger';
 import { lastEventKind, StreamKind } from './stream-kind';
 
 const RUN = new StreamKind<RunState, RunFact>({ facts: RunFact, evolve: evolveRun });
 const SHARED_TAINT = lastEventKind(RunFact);
-const SHARED_TAINT_MS = 3_600_000;
 
 export const runStream = (run: string) => `run-${run}`;
 

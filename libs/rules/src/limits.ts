@@ -13,9 +13,12 @@ export interface Claim {
   windowMs: number;
 }
 
-function holderOf({ per }: LimitRule, { agent, subject, run }: RequestData): string {
-  if (per === 'run') return run ?? `${agent} ${subject}`;
-  return per === 'agent' ? agent : subject;
+/** Totals are kept in whole millionths, so that adding and taking away leaves no residue. */
+export const inMillionths = (amount: number) => Math.round(amount * 1e6);
+
+export function holderOf({ per }: LimitRule, { agent, subject, run }: RequestData): string {
+  if (per === 'run') return `run ${run ?? `${agent} ${subject}`}`;
+  return per === 'agent' ? `agent ${agent}` : `user ${subject}`;
 }
 
 export function claimsOf(limits: LimitRule[], request: RequestData, scope: Scope): Claim[] {
@@ -27,7 +30,7 @@ export function claimsOf(limits: LimitRule[], request: RequestData, scope: Scope
     }
     return {
       limit: id,
-      holder: `${rule.per} ${holderOf(rule, request)}`,
+      holder: holderOf(rule, request),
       amount,
       max: rule.max,
       windowMs: durationMs(rule.window),

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Traces } from './answers/traces';
 import { Eraser } from './erasure';
+import { EvaluationController } from './evaluation/evaluation.controller';
 import { LogController } from './log.controller';
 import { LogTree } from './proof/log-tree';
 import { Notary } from './proof/notary';
@@ -12,7 +13,7 @@ import { Trail } from './trail/trail';
 import { Upkeep } from './upkeep';
 
 @Module({
-  controllers: [TrailController, RunsController, LogController],
+  controllers: [TrailController, RunsController, LogController, EvaluationController],
   providers: [Trail, Traces, LogTree, SigningKeys, Notary, Rebuilder, Eraser, Upkeep],
 })
 export class AuditModule {}

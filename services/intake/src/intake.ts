@@ -5,14 +5,12 @@ import {
   type ActionRequest,
   actorOf,
   type Agent,
-  hasEffect,
   invalidFields,
   type Person,
   Problem,
-  SUPPORT_RESULT,
   type Tool,
 } from '@deedgate/contracts';
-import { type ActionState, canonicalJson, type FactOf, sameJson, toolIn } from '@deedgate/domain';
+import { type ActionState, canonicalJson, type FactOf, kindOf, sameJson, toolIn } from '@deedgate/domain';
 import { Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
@@ -30,11 +28,6 @@ export interface Submitted {
 export interface Placement {
   id: string;
   repeats?: string;
-}
-
-function kindOf(name: string, tool: Tool | undefined): ActionKind {
-  if (name === SUPPORT_RESULT) return 'support';
-  return !tool || hasEffect(tool.risk) ? 'effect' : 'read';
 }
 
 /** What makes two requests under one key the same. A retry may word its reason, or gather its evidence, anew. */

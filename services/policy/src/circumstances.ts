@@ -1,5 +1,5 @@
 import { ACTION_ID_PREFIX, type Circumstances, type RequestContent, type Rulebook } from '@deedgate/contracts';
-import { type ActionState, canonicalJson, hasStep, isTaintedEvidence, takeStep } from '@deedgate/domain';
+import { type ActionState, hasStep, isTaintedEvidence, takeStep } from '@deedgate/domain';
 import type { Runtime } from '@deedgate/runtime';
 
 export const ACTOR = 'policy';
@@ -13,7 +13,7 @@ async function stepInRun(
 ) {
   const { run, tool } = state.request;
   if (!run) return undefined;
-  const step = { action: state.id, fingerprint: names.hash('step', tool, canonicalJson(content.payload)) };
+  const step = { action: state.id, fingerprint: names.step(tool, content.payload) };
   const after = await runs.update(run, ACTOR, (before) => takeStep(before, step, budget));
   // A step taken before the budget ran out still stands. Only cancelling reaches back.
   return after.stopped === 'cancelled' || !hasStep(after, state.id) ? after.stopped : undefined;

@@ -1,11 +1,11 @@
 import { isUnresolved, LimitFact } from '@deedgate/contracts';
 import type { ActionState } from '@deedgate/domain';
 import { lastEventKind } from '@deedgate/ledger';
-import type { Claim } from '@deedgate/rules';
+import { type Claim, inMillionths } from '@deedgate/rules';
 import { Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
 import { ACTOR } from './circumstances';
-import { inMillionths, totalsProjection } from './totals-projection';
+import { totalsProjection } from './totals-projection';
 
 const LIMIT = lastEventKind(LimitFact);
 /** Keeps an append far below EventStoreDB's limit. */

@@ -1,9 +1,7 @@
 import { actionIdOf, isUnresolved } from '@deedgate/contracts';
 import { decode } from '@deedgate/ledger';
 import type { Projection } from '@deedgate/projections';
-
-/** Totals are kept in whole millionths, so that adding and taking away leaves no residue. */
-export const inMillionths = (amount: number) => Math.round(amount * 1e6);
+import { inMillionths } from '@deedgate/rules';
 
 /**
  * The running total of each limit. A reservation counts while its action is open or `unknown`, and for the limit's

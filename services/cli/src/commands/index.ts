@@ -8,10 +8,12 @@ export const commands: ((program: Command) => void)[] = [
   // In the order that `--help` lists them.
   (await import('./init')).register,
   (await import('./serve')).register,
+  (await import('./mcp')).register,
   (await import('./config')).register,
   (await import('./review')).register,
   (await import('./sign-in-link')).register,
   (await import('./control')).register,
   (await import('./audit')).register,
+  (await import('./evaluate')).register,
   (await import('./erase')).register,
 ];

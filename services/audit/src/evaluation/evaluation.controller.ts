@@ -1,0 +1,85 @@
+import { Call, type CallOf, Serves } from '@deedgate/auth';
+import {
+  actionIdOf,
+  evaluationRoutes as routes,
+  type Finding,
+  type LogEvent,
+  type Replay,
+  type Rulebook,
+  type Tally,
+} from '@deedgate/contracts';
+import { decode, runStream } from '@deedgate/ledger';
+import { Runtime } from '@deedgate/runtime';
+import { Controller } from '@nestjs/common';
+import { logUpTo } from '../answers/events';
+import { Traces } from '../answers/traces';
+import { download, jsonLines } from '../download';
+import { Backtest } from './backtest';
+import { checkRulebook } from './check-rulebook';
+import { storyOf } from './decisions';
+import { replay } from './replay';
+import { openScratch } from './scratch';
+
+const TYPES_HEARD = new Set(['run.stepped', 'limit.reserved', 'action.assessed']);
+
+/** Actions that raced for a limit are heard in the order in which they reserved, which came before their decisions. */
+function actionDecidedAt(event: LogEvent): string | undefined {
+  if (event.type === 'limit.reserved') return event.data.action;
+  return event.type === 'action.assessed' ? actionIdOf(event.stream) : undefined;
+}
+
+/** Decisions made again. Nothing here writes to the log. */
+@Controller()
+export class EvaluationController {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly traces: Traces,
+  ) {}
+
+  @Serves(routes.replayRun)
+  async replay(@Call() { principal, id, query }: CallOf<typeof routes.replayRun>): Promise<Replay> {
+    const { actions, control } = this.runtime;
+    const { agent, tool_calls } = await this.traces.trace(principal, { runId: id, agent: query.agent });
+    const stories = await Promise.all(tool_calls.map(async (call) => storyOf(await actions.history(call.action_id))));
+    const rulebooks = await control.rulebooks();
+    const decisions = stories.flatMap((story) => story?.decisions ?? []);
+    return { run_id: id, agent, decisions: decisions.map((decision) => replay(decision, rulebooks)) };
+  }
+
+  @Serves(routes.backtest)
+  backtest(@Call() { body, query, reply }: CallOf<typeof routes.backtest>) {
+    checkRulebook(body);
+    const since = query.since === undefined ? 0 : Date.parse(query.since);
+    return download(reply, routes.backtest, 'backtest.jsonl', this.lines(body, since));
+  }
+
+  /** Each page of the log ends with a tally, so that the caller sees progress, and the work ends if the caller leaves. */
+  private async *lines(rulebook: Rulebook, since: number): AsyncGenerator<string, void> {
+    const { store, actions, names, stopping } = this.runtime;
+    const changes = { newly_allowed: 0, newly_denied: 0, newly_needs_person: 0, other_reviewers: 0, cannot_tell: 0 };
+    const tally: Tally = { type: 'tally', done: false, actions: 0, changes };
+    const scratch = openScratch();
+    try {
+      const backtest = new Backtest(rulebook, scratch, (tool, payload) => names.step(tool, payload));
+      for await (const entries of logUpTo(store, await store.head())) {
+        stopping.throwIfAborted();
+        const findings: Finding[] = [];
+        for (const event of entries.filter(({ type }) => TYPES_HEARD.has(type)).map(decode)) {
+          if (event.type === 'run.stepped') backtest.step(event.stream.slice(runStream('').length), event.data);
+          const id = actionDecidedAt(event);
+          const story = id === undefined || backtest.hasHeard(id) ? undefined : storyOf(await actions.history(id));
+          if (!story?.decisions.length) continue;
+          const finding = backtest.hear(story);
+          if (Date.parse(story.last.requestedAt) < since) continue;
+          tally.actions++;
+          if (finding) findings.push(finding);
+        }
+        for (const { change } of findings) changes[change]++;
+        yield jsonLines([...findings, tally]);
+      }
+      yield jsonLines([{ ...tally, done: true }]);
+    } finally {
+      scratch.close();
+    }
+  }
+}

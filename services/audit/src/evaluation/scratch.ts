@@ -1,0 +1,56 @@
+import Database from 'better-sqlite3';
+import type { Memory, Table, Total } from './memory';
+
+/**
+ * A back-test's memory, in a nameless SQLite file that is gone once closed. It grows with history while the process
+ * does not, and holds only ids, keyed hashes and amounts.
+ */
+export function openScratch(): Memory & { close(): void } {
+  const db = new Database('');
+  db.exec(`
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE entries (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+    CREATE TABLE shares (total TEXT, until REAL, sure REAL, unsure REAL);
+    CREATE INDEX lapsing ON shares (total, until);
+    BEGIN`);
+  const get = db.prepare<[string], string>('SELECT value FROM entries WHERE key = ?').pluck();
+  const set = db.prepare('INSERT OR REPLACE INTO entries VALUES (?, ?)');
+  const add = db.prepare('INSERT INTO shares VALUES (?, ?, ?, ?)');
+  const lapse = db.prepare<[string, number], Total>(
+    'DELETE FROM shares WHERE total = ? AND until <= ? RETURNING sure, unsure',
+  );
+
+  function table<T>(name: string): Table<T> {
+    const parse: (text: string) => T = JSON.parse;
+    return {
+      get(key) {
+        const value = get.get(`${name} ${key}`);
+        return value === undefined ? undefined : parse(value);
+      },
+      set: (key, value) => void set.run(`${name} ${key}`, JSON.stringify(value)),
+    };
+  }
+
+  const totals = table<Total>('total');
+  function move(key: string, sign: number, shares: Total[]): Total {
+    const total = totals.get(key) ?? { sure: 0, unsure: 0 };
+    for (const { sure, unsure } of shares) {
+      total.sure += sign * sure;
+      total.unsure += sign * unsure;
+    }
+    if (shares.length > 0) totals.set(key, total);
+    return total;
+  }
+
+  return {
+    actions: table('action'),
+    runs: table('run'),
+    taints: table('taint'),
+    totalAt: (key, now) => move(key, -1, lapse.all(key, now)),
+    count(key, share, until) {
+      add.run(key, until, share.sure, share.unsure);
+      move(key, 1, [share]);
+    },
+    close: () => void db.close(),
+  };
+}
