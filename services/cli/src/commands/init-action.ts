@@ -1,5 +1,6 @@
 import { parseConfig } from '@deedgate/config';
 import { SERVICES } from '@deedgate/contracts';
+import { DEFAULT_URL } from '@deedgate/sdk';
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
@@ -10,7 +11,6 @@ import { AGENT_TOKEN, configText, PERSON_TOKEN, type Plan } from './init-config'
 import { STARTER, STARTER_REQUEST } from './init-starter';
 
 const CONFIG = 'deedgate.yaml';
-const GATE_URL = 'http://127.0.0.1:7400';
 
 const textOf = (file: string) => (existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '');
 
@@ -60,7 +60,7 @@ function write(plan: Plan): string {
 
 /** Editors start a server with a PATH of their own, so the snippet names Node and this program in full. */
 function clientSnippet(token: string): string {
-  const env = { DEEDGATE_URL: GATE_URL, DEEDGATE_TOKEN: token };
+  const env = { DEEDDEFAULT_URL: DEFAULT_URL, DEEDGATE_TOKEN: token };
   const deedgate = { command: process.execPath, args: [process.argv[1], 'mcp'], env };
   return `Put this in your MCP client's settings, and remove the server's own entry there:
 
@@ -71,7 +71,7 @@ const fromEnvFile = (name: string) => `$(sed -n 's/^${name}=//p' .env)`;
 
 const STARTER_CALL = `In another terminal, ask for an effect as the agent:
 
-  curl '${GATE_URL}/v1/actions?wait=5' -H "Authorization: Bearer ${fromEnvFile(AGENT_TOKEN)}" \\
+  curl '${DEFAULT_URL}/v1/actions?wait=5' -H "Authorization: Bearer ${fromEnvFile(AGENT_TOKEN)}" \\
     -H 'Content-Type: application/json' -d '${JSON.stringify(STARTER_REQUEST)}'`;
 
 function nextSteps({ tools, files }: Plan, connect: string): string {
@@ -86,7 +86,7 @@ Start the gate:
 
 ${connect}
 
-Decide at ${GATE_URL} (sign in with ${PERSON_TOKEN} from .env), or here:
+Decide at ${DEFAULT_URL} (sign in with ${PERSON_TOKEN} from .env), or here:
 
   export DEEDGATE_TOKEN=${fromEnvFile(PERSON_TOKEN)}
   ${deedgate} review list

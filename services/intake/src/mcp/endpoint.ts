@@ -1,0 +1,131 @@
+import { jsonBodyOf } from '@deedgate/auth';
+import { type Agent, type Json, Problem } from '@deedgate/contracts';
+import type { Runtime } from '@deedgate/runtime';
+import {
+  classifyInboundRequest,
+  createMcpHandler,
+  isJsonContentType,
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  localhostAllowedOrigins,
+  ProtocolErrorCode,
+  type RequestId,
+  type McpServer,
+  SUPPORTED_PROTOCOL_VERSIONS,
+  type Transport,
+  validateOriginHeader,
+} from '@modelcontextprotocol/server';
+import type { FastifyRequest } from 'fastify';
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Intake } from '../intake';
+import { type Caller, callerOf } from './caller';
+import { Gateway } from './gateway';
+import { refusal } from './results';
+import { serverFor } from './server';
+
+interface Answer {
+  status: number;
+  body?: string;
+  /** Given to a client of 2025 at its handshake. It only names a run, so nothing is kept of it. */
+  session?: string;
+}
+
+const errorAnswer = (status: number, id: RequestId | null, code: number, message: string, data?: unknown): Answer => ({
+  status,
+  body: JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } }),
+});
+
+const Addressed = z.object({ id: z.union([z.string(), z.int()]), method: z.string() });
+
+/** What a lenient parser makes of a message: enough to tell its sender which one was refused. */
+function addressOf({ body }: FastifyRequest): Partial<z.infer<typeof Addressed>> {
+  try {
+    return Addressed.parse(JSON.parse(String(body)));
+  } catch {
+    return {};
+  }
+}
+
+/** A call is refused with a result, which reaches the model, so that it can follow the advice. */
+function refused(request: FastifyRequest, { status, message }: Problem): Answer {
+  const { id, method } = addressOf(request);
+  if (method === 'tools/call' && status === 400) {
+    const result = { ...refusal(`${message}. Nothing was done.`), resultType: 'complete' };
+    return { status: 200, body: JSON.stringify({ jsonrpc: '2.0', id, result }) };
+  }
+  const unreadable = id === undefined && status === 400;
+  return errorAnswer(
+    status,
+    id ?? null,
+    unreadable ? ProtocolErrorCode.ParseError : ProtocolErrorCode.InvalidRequest,
+    message,
+  );
+}
+
+/** The library's transport for 2025 keeps sessions in one process, or has none. This one carries a single request. */
+function exchange(server: McpServer, request: JSONRPCRequest): Promise<JSONRPCMessage> {
+  return new Promise((resolve, reject) => {
+    const done = () => Promise.resolve();
+    const transport: Transport = { start: done, close: done, send: (message) => Promise.resolve(resolve(message)) };
+    server.connect(transport).then(() => transport.onmessage?.(request), reject);
+  });
+}
+
+const header = ({ headers }: FastifyRequest, name: string) => headers[name]?.toString();
+
+/** Streamable HTTP, for the revisions of 2025 and of 2026. Every reply is one JSON document. */
+export class Endpoint {
+  private readonly gateway;
+
+  constructor(
+    private readonly runtime: Runtime,
+    intake: Intake,
+  ) {
+    this.gateway = new Gateway(runtime, intake);
+  }
+
+  async answer(agent: Agent, request: FastifyRequest): Promise<Answer> {
+    try {
+      if (!validateOriginHeader(request.headers.origin, localhostAllowedOrigins()).ok)
+        throw new Problem(403, 'forbidden', 'A web page on another host may not call this endpoint.');
+      if (!isJsonContentType(request.headers['content-type']))
+        throw new Problem(415, 'invalid_request', 'Content-Type must be application/json.');
+      return await this.route(callerOf(agent, request.raw), request, jsonBodyOf(request));
+    } catch (error) {
+      if (error instanceof Problem) return refused(request, error);
+      throw error;
+    }
+  }
+
+  private async route(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
+    const version = header(request, 'mcp-protocol-version');
+    const { kind } = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body });
+    if (kind !== 'legacy') return this.modern(caller, request, body);
+    if (Array.isArray(body))
+      return errorAnswer(400, null, ProtocolErrorCode.InvalidRequest, 'Send one message in a request, not a batch.');
+    if (!isJSONRPCRequest(body)) return { status: 202 };
+    const opens = body.method === 'initialize';
+    if (!opens && version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version))
+      return errorAnswer(400, body.id, ProtocolErrorCode.InvalidRequest, `Unsupported protocol version: ${version}`);
+    const reply = await exchange(serverFor(this.runtime, this.gateway, caller, 'legacy'), body);
+    return { status: 200, body: JSON.stringify(reply), session: opens ? randomUUID() : undefined };
+  }
+
+  private async modern(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
+    if (isJSONRPCRequest(body) && body.method === 'subscriptions/listen')
+      return errorAnswer(404, body.id, ProtocolErrorCode.MethodNotFound, 'The gate sends no notifications.');
+    const headers = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'].flatMap((name) => {
+      const value = header(request, name);
+      return value === undefined ? [] : [[name, value]];
+    });
+    const handler = createMcpHandler(() => serverFor(this.runtime, this.gateway, caller, 'modern'), {
+      legacy: 'reject',
+    });
+    const response = await handler.fetch(new Request('http://gate/mcp', { method: 'POST', headers }), {
+      parsedBody: body,
+    });
+    return { status: response.status, body: await response.text() };
+  }
+}

@@ -1,0 +1,63 @@
+import { type Agent, hasEffect, isJsonObject, type Json, type Rulebook, type Tool } from '@deedgate/contracts';
+import { grantedTools } from '@deedgate/rules';
+import type { Tool as McpTool } from '@modelcontextprotocol/server';
+
+export const STATUS_TOOL = 'deedgate_status';
+export const CANCEL_TOOL = 'deedgate_cancel';
+/** MCP has no place for a reason, so a proposal carries it as one more argument, which the tool never sees. */
+export const REASON = 'deedgate_reason';
+
+const BY_ID = {
+  type: 'object',
+  required: ['action_id'],
+  properties: { action_id: { type: 'string', description: 'The action_id that the call returned.' } },
+} satisfies McpTool['inputSchema'];
+
+const OWN_TOOLS: McpTool[] = [
+  {
+    name: STATUS_TOOL,
+    description:
+      'Find out what came of a call that was still waiting, and get its result. A person may take minutes or hours: ' +
+      'if it still waits, tell the user and go on with other work.',
+    inputSchema: BY_ID,
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  },
+  {
+    name: CANCEL_TOOL,
+    description: 'Withdraw a call that is still waiting, so that it never runs.',
+    inputSchema: BY_ID,
+    annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
+  },
+];
+
+/** Clients of 2025 refuse the whole list if one property's schema is `true` or `false`. */
+const asObject = (schema: Json) => (isJsonObject(schema) ? schema : schema ? {} : { not: {} });
+
+function inputSchemaOf({ input }: Tool, needsReason: boolean): McpTool['inputSchema'] {
+  const schema: McpTool['inputSchema'] = { ...input, type: 'object' };
+  if (isJsonObject(input.properties)) {
+    schema.properties = Object.fromEntries(Object.entries(input.properties).map(([key, is]) => [key, asObject(is)]));
+  }
+  if (needsReason) {
+    const reason = { type: 'string', description: 'Why this should be done, for the person who decides.' };
+    schema.properties = { ...schema.properties, [REASON]: reason };
+    schema.required = [...(schema.required ?? []), REASON];
+  }
+  return schema;
+}
+
+/** Hints come from the rulebook. There is no output schema, since a call that waits or is denied would break it. */
+export function toolsFor(agent: Agent, rulebook: Rulebook | undefined): McpTool[] {
+  const granted = grantedTools(rulebook, agent.id).map(([name, tool]): McpTool => {
+    const effect = hasEffect(tool.risk);
+    return {
+      name,
+      description: tool.description ?? name,
+      inputSchema: inputSchemaOf(tool, effect && agent.boundary === 'review-only'),
+      annotations: effect
+        ? { readOnlyHint: false, destructiveHint: tool.reversibility !== 'reversible', idempotentHint: tool.repeatable }
+        : { readOnlyHint: true },
+    };
+  });
+  return [...granted, ...OWN_TOOLS];
+}

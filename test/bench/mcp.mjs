@@ -1,0 +1,96 @@
+// What the gate adds to an MCP read: the official client reads one small file from the real filesystem server,
+// directly and through a gate as `deedgate init` sets it up. The ways take turns, so that noise falls on all alike.
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { parseArgs, parseEnv } from 'node:util';
+
+const { values: flags } = parseArgs({
+  options: {
+    calls: { type: 'string', default: '1000' },
+    'warm-up': { type: 'string', default: '500' },
+    dir: { type: 'string', default: tmpdir() },
+    profile: { type: 'string' },
+  },
+});
+const [calls, warmUp] = [Number(flags.calls), Number(flags['warm-up'])];
+const root = join(import.meta.dirname, '../..');
+const cli = process.env.DEEDGATE_CLI ?? join(root, 'dist/cli.js');
+const upstream = join(root, 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
+const TURN = 50;
+const TEXT = 'A line of an ordinary small file.\n'.repeat(30);
+
+const cwd = mkdtempSync(join(resolve(flags.dir), 'deedgate-bench-'));
+const files = join(cwd, 'files');
+const path = join(files, 'note.txt');
+mkdirSync(files);
+writeFileSync(path, TEXT);
+const command = [process.execPath, upstream, files].map((word) => `"${word}"`).join(' ');
+execFileSync(process.execPath, [cli, 'init', '--mcp', command, '--read', 'read_text_file'], { cwd });
+// One call over and over is what the loop limit is there to stop.
+const steps = 2 * (calls + warmUp + TURN);
+appendFileSync(join(cwd, 'deedgate.yaml'), `runs: { max_steps: ${steps}, max_repeats: ${steps} }\n`);
+const token = parseEnv(readFileSync(join(cwd, '.env'), 'utf8')).DEEDGATE_AGENT_TOKEN;
+
+const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(flags.profile)}`] : [];
+const gate = spawn(process.execPath, [...profiling, cli, 'serve', '--port', '0'], {
+  cwd,
+  stdio: ['ignore', 'pipe', 'inherit'],
+});
+const exited = once(gate, 'exit');
+const clients = new Map();
+
+async function connect(name, transport, mode = 'legacy') {
+  const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode } });
+  clients.set(name, { client, times: [] });
+  await client.connect(transport);
+  await client.listTools();
+}
+
+async function timeReads({ client, times }) {
+  for (let count = 0; count < TURN; count++) {
+    const start = performance.now();
+    const { content } = await client.callTool({ name: 'read_text_file', arguments: { path } });
+    times.push(performance.now() - start);
+    if (content[0].text !== TEXT) throw new Error(`A read gave: ${content[0].text}`);
+  }
+}
+
+function report() {
+  const at = ({ times }, share) => times.slice(-calls).sort((a, b) => a - b)[Math.floor(calls * share)];
+  const ms = (value) => Number(value.toFixed(2));
+  const direct = at(clients.get('direct'), 0.5);
+  const row = (way) => ({ 'median ms': ms(at(way, 0.5)), added: ms(at(way, 0.5) - direct), p95: ms(at(way, 0.95)) });
+  console.table(Object.fromEntries([...clients].map(([name, way]) => [name, row(way)])));
+  console.log(
+    `${calls} calls each. Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0]}`,
+  );
+}
+
+try {
+  const url = await new Promise((found, failed) => {
+    exited.then(() => failed(new Error('The gate ended')));
+    createInterface(gate.stdout).on('line', (line) => line.includes('is listening') && found(JSON.parse(line).url));
+  });
+  const stdio = (args, env) => new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' });
+  const bridge = () => stdio([cli, 'mcp'], { DEEDGATE_URL: url, DEEDGATE_TOKEN: token });
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  const http = () => new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit });
+  await connect('direct', stdio([upstream, files]));
+  await connect('HTTP, 2025-11-25', http());
+  await connect('HTTP, 2026-07-28', http(), 'auto');
+  await connect('bridge, 2025-11-25', bridge());
+  await connect('bridge, 2026-07-28', bridge(), 'auto');
+  for (let done = 0; done < warmUp + calls; done += TURN) for (const way of clients.values()) await timeReads(way);
+  report();
+} finally {
+  await Promise.all([...clients.values()].map(({ client }) => client.close()));
+  gate.kill();
+  await exited;
+  rmSync(cwd, { recursive: true });
+}
