@@ -43,6 +43,12 @@ export function DecisionDialog({
   );
 }
 
+export function reasonIn(field: (name: string) => string | undefined): string {
+  const reason = field('comment');
+  if (!reason) throw new Error('Give a reason for the agent.');
+  return reason;
+}
+
 export const ReasonField = ({ comment }: { comment?: string }) => (
   <Field label="Reason" hint="The agent receives this, so say what it should do instead.">
     <textarea name="comment" rows={3} required maxLength={10_000} defaultValue={comment} />
@@ -55,7 +61,7 @@ export const RejectDialog = ({ action, comment, onClose }: DecisionProps) => (
     title="Reject this request"
     submit="Reject"
     danger
-    onSubmit={(field) => showReply(gate.reject(action, { comment: field('comment') }))}
+    onSubmit={(field) => showReply(gate.reject(action, { comment: reasonIn(field) }))}
   >
     <ReasonField comment={comment} />
   </DecisionDialog>

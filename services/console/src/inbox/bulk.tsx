@@ -6,7 +6,7 @@ import { Diff } from '../content/diff';
 import { Payload } from '../content/payload';
 import { Text } from '../content/text';
 import { mayApproveInBulk } from '../decide/abilities';
-import { ReasonField } from '../decide/dialogs';
+import { ReasonField, reasonIn } from '../decide/dialogs';
 import { gate } from '../gate/client';
 import { useMe } from '../gate/queries';
 import { Evidence } from '../request/evidence';
@@ -54,11 +54,11 @@ interface Batch {
 function BulkDialog({ approving, actions, onClose }: Batch & { onClose: () => void }) {
   const [refusals, setRefusals] = useState<Map<string, Error>>();
   const [reachedEnd, setReachedEnd] = useState(false);
-  const watchEnd = useCallback((end: HTMLElement) => {
+  const watchEnd = useCallback((end: HTMLElement | null) => {
     const observer = new IntersectionObserver(
       (entries) => entries.some((entry) => entry.isIntersecting) && setReachedEnd(true),
     );
-    observer.observe(end);
+    if (end) observer.observe(end);
     return () => observer.disconnect();
   }, []);
   const unread = approving && !reachedEnd;
@@ -82,7 +82,7 @@ function BulkDialog({ approving, actions, onClose }: Batch & { onClose: () => vo
       danger={!approving}
       wide
       onClose={onClose}
-      onSubmit={(field) => decideAll(field('comment'))}
+      onSubmit={(field) => decideAll(approving ? undefined : reasonIn(field))}
     >
       {!approving && <ReasonField />}
       <ul className="batch">

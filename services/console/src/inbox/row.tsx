@@ -1,4 +1,4 @@
-import type { Action } from '@deedgate/contracts';
+import { type Action, visibleText } from '@deedgate/contracts';
 import { memo, useEffect, useRef } from 'react';
 import { Link } from 'react-router';
 import { shortened, titleOf } from '../content/action-link';
@@ -30,7 +30,12 @@ export const Row = memo(function Row({ action, search, current, selected, onSele
     <li ref={row} className={current ? 'row current' : 'row'}>
       {selected !== undefined && (
         <label>
-          <input type="checkbox" aria-label={`Select ${title}`} checked={selected} onChange={() => onSelect(id)} />
+          <input
+            type="checkbox"
+            aria-label={`Select ${visibleText(title)}`}
+            checked={selected}
+            onChange={() => onSelect(id)}
+          />
         </label>
       )}
       <Link to={{ pathname: `/actions/${id}`, search }} aria-current={current || undefined}>
