@@ -30,13 +30,13 @@ export class Agents {
 
   constructor(private readonly sim) {
     this.theme = sim.dice.pick(THEMES);
+    this.inRun = sim.dice.chance(0.3);
   }
 
   begin() {
     const { dice } = this.sim;
     const user = dice.pick(['ann', 'bob']);
-    const inRun = dice.chance(0.4);
-    for (let count = dice.between(2, 3); count > 0; count--) {
+    for (let count = dice.pick([2, 2, 2, 3]); count > 0; count--) {
       const tool = dice.weighted(this.theme);
       const request = {
         action_type: tool,
@@ -45,7 +45,7 @@ export class Agents {
         evidence_refs: dice.chance(0.02) ? [] : ['ticket'],
         input_refs: [],
         reason: 'The customer asked.',
-        run_id: inRun ? 'run' : undefined,
+        run_id: this.inRun ? 'run' : undefined,
         idempotency_key: dice.chance(0.4) ? `key ${dice.between(1, 6)}` : undefined,
         boundary: dice.chance(0.04) ? 'effect-bearing' : undefined,
         required_reviewer_role: dice.chance(0.04) ? 'finance' : undefined,

@@ -22,14 +22,18 @@ export const bundle = (entry, outfile, mutation, options) =>
     outfile,
     tsconfig: join(ROOT, 'tsconfig.base.json'),
     bundle: true,
-    splitting: false,
     platform: 'node',
-    format: 'esm',
     target: 'node20',
-    packages: 'external',
     logLevel: 'error',
     plugins: mutation ? [mutate(mutation)] : [],
     ...options,
+  });
+
+export const bundleSimulation = (outfile, mutation) =>
+  bundle('test/simulation/main.ts', outfile, mutation, {
+    format: 'esm',
+    packages: 'external',
+    alias: { 'lru-cache': join(import.meta.dirname, 'small-cache.ts') },
   });
 
 /** Lends a folder from which bundles can find the installed packages. */

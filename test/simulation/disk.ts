@@ -5,6 +5,7 @@ const disks = new Map();
 /** Real SQLite in memory. Schemas and statements cost more to make than a schedule does to run, so they are kept. */
 function openDisk() {
   const db = new Sqlite(':memory:');
+  db.pragma('temp_store = MEMORY');
   const statements = new Map();
   const prepare = db.prepare.bind(db);
   db.prepare = (sql) => statements.get(sql) ?? statements.set(sql, prepare(sql)).get(sql);

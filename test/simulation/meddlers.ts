@@ -7,10 +7,10 @@ const HALT_SCOPES = [{}, {}, { agent: 'worker' }, { tool: 'set_status' }, { tool
 
 const BEFORE_THE_EFFECT = {
   cancel: 2,
-  'cancel run': 1,
+  'cancel run': 3,
   halt: 3,
   rulebook: 4,
-  revoke: 2,
+  revoke: 5,
   'change ticket': 3,
   replay: 2,
 };
@@ -25,21 +25,22 @@ const REACTIONS = {
   'effect.started': BEFORE_THE_EFFECT,
   'effect.deferred': BEFORE_THE_EFFECT,
   'effect.held': { resume: 5, cancel: 1, rulebook: 1 },
-  'effect.recorded': { undo: 5, 'undo run': 1, replay: 4, 'change ticket': 1 },
+  'effect.recorded': { undo: 9, 'undo run': 1, replay: 4, 'change ticket': 1 },
   'read.completed': { replay: 1 },
 };
 
 /** Those who step in at the worst moment. */
 export class Meddlers {
   readonly receipts = [];
-  /** Commands that the gate acknowledged, or that only the caller can vouch for. */
+  /** The places in the log by which a cancellation of the run had been acknowledged. */
   readonly cancelledRuns = [];
+  /** Who asked for which undo. */
   readonly undos = [];
   private left;
   private standing;
 
   constructor(private readonly sim) {
-    this.left = sim.dice.between(0, 4);
+    this.left = sim.dice.between(1, 4);
   }
 
   begin() {
@@ -78,6 +79,7 @@ export class Meddlers {
           this.receipts.push(sim.receiptFor(await intake.cancel(OPERATOR, id))),
         );
       case 'cancel run':
+        if (!sim.agents.inRun) return false;
         return ask('intake', async ({ runDesk }) => {
           await runDesk.cancel(WORKER, 'run');
           this.cancelledRuns.push(sim.store.log.length);
@@ -101,6 +103,7 @@ export class Meddlers {
         if (dice.chance(0.3)) this.undo(delay + dice.spread(1, 8000), id);
         return this.undo(delay, id);
       case 'undo run':
+        if (!sim.agents.inRun) return false;
         this.undos.push({ by: LEAD.id });
         return ask('intake', ({ runDesk }) => runDesk.undo(LEAD, 'run', 'worker', 5));
     }

@@ -12,7 +12,7 @@ import { Queue } from '../../services/review/src/queue';
 import { Reviews } from '../../services/review/src/reviews';
 import { Switchboard } from '../../services/review/src/switchboard';
 import { diskOf } from './disk';
-import { CONFIG, RULEBOOKS } from './rulebooks';
+import { CONFIG } from './rulebooks';
 import { Sweeper } from './sweeper';
 
 export const MAX_SKEW_MS = 1500;
@@ -56,8 +56,6 @@ export class Replica {
     for (const service of this.machine.services) Object.assign(this, this.construct(service));
 
     await runtime.start();
-    if ((await runtime.control.current()).version === '')
-      await runtime.control.apply('config', RULEBOOKS[sim.firstRulebook], ({ version }) => version === '');
     await this.relay?.onModuleInit();
     const sweeps = [this.assessor, this.reviews, this.executor].filter(Boolean).map(({ sweep }) => sweep);
     if (sweeps.length > 0) this.sweeper = new Sweeper(sim, this, sweeps);

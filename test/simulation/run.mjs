@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { bundle, inScratch } from './build.mjs';
+import { bundleSimulation, inScratch } from './build.mjs';
+import { tryMutants } from './mutate.mjs';
+
+const [first, ...names] = process.argv.slice(2);
 
 await inScratch(async (folder) => {
+  if (first === '--mutants') return tryMutants(folder, names);
   const file = join(folder, 'simulation.mjs');
-  await bundle('test/simulation/main.ts', file);
+  await bundleSimulation(file);
   await import(pathToFileURL(file).href);
 });

@@ -37,7 +37,6 @@ export class Schedule {
     this.faults = new Faults(this);
     // Where nothing can lose work, messages and timers alone must finish it.
     this.recovery = this.faults.needsRecovery || this.dice.chance(0.3);
-    this.firstRulebook = this.dice.weighted({ usual: 4, strict: 1 });
     this.store = new Store(this);
     this.broker = new Broker(this);
     this.world = new World(this);
@@ -47,8 +46,9 @@ export class Schedule {
   }
 
   /** Gives the promises that were broken. */
-  async run() {
+  async run([usual, strict]) {
     const { scheduler, dice, faults } = this;
+    this.store.seed(dice.chance(0.8) ? usual : strict);
     const layout = dice.chance(0.06) ? APART : TOGETHER;
     this.note('path', layout === APART ? 'each service in its own process' : 'all services in one process');
     if (!this.recovery) this.note('path', 'recovery sweeps off');
@@ -95,15 +95,12 @@ export class Schedule {
   }
 
   landed(entry, writer) {
-    const event = Object.assign(JSON.parse(entry.body), {
-      at: entry.at,
-      position: this.events.length,
-      body: entry.body,
-    });
+    const event = (entry.parsed ??= JSON.parse(entry.body));
+    Object.assign(event, { at: entry.at, position: this.events.length, body: entry.body });
     const { type, stream, data } = event;
     this.events.push(event);
     this.tally('event', type);
-    if (this.print) this.trace(`${writer.machine.name.replace(/\w+\+\S+/, 'replica')}: ${describe(event)}`);
+    if (this.print) this.trace(`${writer?.machine.name.replace(/\w+\+\S+/, 'replica') ?? 'start'}: ${describe(event)}`);
     const id = stream.startsWith('action-') ? `act_${stream.slice('action-'.length)}` : data.action;
     if (data.progress) {
       this.statuses.set(id, data.progress.status);

@@ -13,6 +13,13 @@ export class Store {
 
   constructor(private readonly sim) {}
 
+  /** Starts from the gate's key and its first rulebook. The same entry serves each schedule, and is decoded once. */
+  seed([key, rulebook]) {
+    this.log.push(Object.assign(rulebook, { position: positionOf(0), at: this.sim.scheduler.now }));
+    this.streams.set(key.stream, [key]).set(rulebook.stream, [rulebook]);
+    this.sim.landed(rulebook);
+  }
+
   portFor(replica) {
     const ask = (look) => this.ask(replica, look);
     return {
