@@ -1,7 +1,7 @@
 // A stand-in shop. It answers each call as the recording did, and keeps its own watch on what the gate sends it.
+import canonicalize from 'canonicalize';
 import { NotPerformed } from 'deedgate/sdk/webhook';
 import jsonc from 'jsonc-parser';
-import { isDeepStrictEqual } from 'node:util';
 
 const MONEY = [
   'cancel_pending_order',
@@ -72,7 +72,7 @@ export class Shop {
 
   #answer(tool, payload, { userId }) {
     const call = this.#expected.get(userId);
-    if (call?.tool === tool && isDeepStrictEqual(call.arguments, payload)) {
+    if (call?.tool === tool && canonicalize(call.arguments) === canonicalize(payload)) {
       if (isRefusal(call)) throw new NotPerformed(call.result);
       this.#remember(call);
       return replyTo(call);
