@@ -24,7 +24,7 @@ export const MUTANTS = [
   ...conditions,
   safeguard('claim', EFFECTS, "[{ type: 'effect.started', data }]", '[]'),
   safeguard('winning-the-claim', EFFECTS, 'if (!claim.written) return claim.state;', ''),
-  safeguard('check-after-claim', EFFECTS, 'control === checked ||', 'true ||'),
+  safeguard('check-after-claim', EFFECTS, 'control !== checked', 'false'),
   safeguard('turn', EFFECTS, 'if (behind) return', 'if (false) return'),
   safeguard('second-look', EFFECTS, 'if (!instead && state.assessed?.look)', 'if (false)'),
   safeguard(

@@ -4,7 +4,6 @@ import {
   canExecute,
   type ControlState,
   effectFact,
-  isHalted,
   type RefusalCode,
   sameJson,
   termsOf,
@@ -12,13 +11,20 @@ import {
 import { KeyedQueue } from '@deedgate/ledger';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from './connectors';
-import { afterAttempt, afterBlindLook, interpret, keyLivesAt, type Recourse, stopSending } from './outcomes';
+import {
+  afterAttempt,
+  afterBlindLook,
+  CLAIM_MARGIN_MS,
+  interpret,
+  keyLivesAt,
+  type Recourse,
+  stopSending,
+  WITHHELD,
+} from './outcomes';
 import { type BoundTool, effectCallOf } from './tools';
 import { takeTurn } from './turns';
 import { ACTOR, type Workbench } from './workbench';
 
-/** Time to make the claim durable, on top of the tool's timeout. */
-const CLAIM_MARGIN_MS = 2000;
 /** Time for the second look, before another action may evict this one from its turn. */
 const TURN_MS = 30_000;
 const RECORD_RETRY_MS = 500;
@@ -90,7 +96,7 @@ export class Effects {
     const data = { attempt: number, deadline: timestamp(sendBy + bound.timeoutMs) };
     const claim = await this.bench.commit(state, [{ type: 'effect.started', data }]);
     if (!claim.written) return claim.state;
-    return this.record(claim.state, number, await this.send(claim.state, bound, sendBy), bound, control.rulebook);
+    return this.record(claim.state, number, await this.send(state, control, bound, sendBy), bound, control.rulebook);
   }
 
   /** What to record instead of sending, if the effect may not be sent. */
@@ -138,13 +144,15 @@ export class Effects {
     );
   }
 
-  /** The claim is ours. Halts and the deadline are checked once more, with nothing awaited between that and the call. */
-  private async send(state: ActionState, bound: BoundTool, sendBy: number): Promise<Outcome> {
-    const { control, now } = this.bench.runtime;
-    const current = await control.current().catch(() => undefined);
-    if (!current || isHalted(current, state.request.agent, state.request.tool) || now() > sendBy) {
-      return { kind: 'not_sent', error: 'A halt or a delay stopped it just before it was sent.' };
-    }
+  /**
+   * The claim is ours, but a halt, a revocation or new rules may have landed before it did. So control and the deadline
+   * are checked once more, with nothing awaited between that and the call.
+   */
+  private async send(state: ActionState, checked: ControlState, bound: BoundTool, sendBy: number): Promise<Outcome> {
+    const { now } = this.bench.runtime;
+    const control = await this.bench.runtime.control.current().catch(() => undefined);
+    if (!control || now() > sendBy) return WITHHELD;
+    if (control !== checked && !canExecute(state, { control, runCancelled: false, now: now() }).ok) return WITHHELD;
     const outcome = await bound.connector.call(effectCallOf(bound, state), bound.timeoutMs);
     return interpret(outcome, bound.tool, state, now());
   }

@@ -13,6 +13,8 @@ export interface Recourse {
   canVerify: boolean;
 }
 
+/** Time to make a claim durable, on top of the tool's timeout. */
+export const CLAIM_MARGIN_MS = 2000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 60_000;
 /** Lookups come after 1 s, 4 s, 16 s and so on, for about an hour and a half. */
@@ -20,6 +22,12 @@ const MAX_LOOKUPS = 8;
 const LONGEST_FOLLOW_MS = 3_600_000;
 /** About a month of hourly looks. */
 const MAX_FOLLOWS = 750;
+
+/** The gate itself held the effect back after claiming it. That never makes it fail, even on its last try. */
+export const WITHHELD: Outcome = {
+  kind: 'not_sent',
+  error: 'A halt, a change of rules or a delay stopped it just before it was sent.',
+};
 
 /** The id spreads out the retries of actions that failed together. */
 const backOff = ({ id }: ActionState, tries: number) =>
@@ -68,7 +76,8 @@ const defer = (
 
 /** Whether an attempt made at this time would be recognised as a repeat of the first. */
 export function keyLivesAt(state: ActionState, at: number, { keyLifetimeMs, timeoutMs }: Recourse): boolean {
-  return state.attempt !== undefined && at + timeoutMs < Date.parse(state.attempt.firstAt) + keyLifetimeMs;
+  const arrivesBy = at + CLAIM_MARGIN_MS + timeoutMs;
+  return state.attempt !== undefined && arrivesBy < Date.parse(state.attempt.firstAt) + keyLifetimeMs;
 }
 
 /** After an ambiguous attempt that cannot be repeated: a lookup if the tool has one, and else `unknown`. */
@@ -84,7 +93,7 @@ function retryAt(
 ): number | undefined {
   const { number = 0, firstAt = timestamp(now) } = state.attempt ?? {};
   const at = now + Math.max(backOff(state, number), (outcome.kind === 'not_sent' && outcome.retryAfterMs) || 0);
-  return number < maxAttempts && at <= Date.parse(firstAt) + budgetMs ? at : undefined;
+  return outcome === WITHHELD || (number < maxAttempts && at <= Date.parse(firstAt) + budgetMs) ? at : undefined;
 }
 
 /** What to record when an attempt ends, or when its claim runs out. */
