@@ -50,9 +50,11 @@ export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
     const { agent, kind, undoes } = seen.request;
     const cap = rules.rulebook?.policy.max_waiting ?? 0;
     const update = (tooManyWaiting: boolean) =>
-      actions.update(id, ACTOR, (state) =>
-        needsAssessment(state, rules) ? this.assess(state, rules, tooManyWaiting) : [],
-      );
+      actions.update(id, ACTOR, async (state) => {
+        // Rules that are read after the action are never older than those it was last assessed under.
+        const current = state.revision === seen.revision ? rules : await control.current();
+        return needsAssessment(state, current) ? this.assess(state, current, tooManyWaiting) : [];
+      });
 
     // Only a newcomer to the queue can be one too many. Near the cap, an agent's newcomers are counted one by one.
     const newcomer = kind === 'effect' && !undoes && !seen.assessment && seen.round === 1;

@@ -36,9 +36,9 @@ export class Reservations {
     this.sql = {
       lapse: db.prepare('DELETE FROM reservations WHERE counts_until <= ?'),
       total: db.prepare<[string], number>('SELECT total FROM totals WHERE stream = ?').pluck(),
-      held: db
-        .prepare<[string, string], number>('SELECT amount FROM reservations WHERE action = ? AND stream = ?')
-        .pluck(),
+      held: db.prepare<[string, string], { round: number; amount: number }>(
+        'SELECT round, amount FROM reservations WHERE action = ? AND stream = ?',
+      ),
       unconfirmed: db
         .prepare<[string], string>('SELECT action FROM reservations WHERE stream = ? AND NOT confirmed')
         .pluck(),
@@ -85,9 +85,10 @@ export class Reservations {
     for (const applicant of applicants) {
       const { state, claim } = applicant;
       const held = this.sql.held.get(state.id, stream);
-      const more = inMillionths(claim.amount) - (held ?? 0);
+      const more = inMillionths(claim.amount) - (held?.amount ?? 0);
       applicant.admitted = total + more <= inMillionths(claim.max);
-      if (!applicant.admitted || state.request.dry_run || (held !== undefined && more === 0)) continue;
+      const replaces = !held || state.round > held.round || (state.round === held.round && more > 0);
+      if (!applicant.admitted || state.request.dry_run || !replaces) continue;
       total += more;
       const data = {
         limit: claim.limit,

@@ -5,7 +5,8 @@ import { inMillionths } from '@deedgate/rules';
 
 /**
  * The running total of each limit. A reservation counts while its action is open or `unknown`, and for the limit's
- * window after it succeeds. It is `confirmed` once its action is seen to move on after it.
+ * window after it succeeds. It is `confirmed` once its action is seen to move on after it. Only a later round can lower
+ * it, so that a replica which is behind, on the action or on the rules, frees nothing.
  */
 export const totalsProjection: Projection = {
   name: 'limits',
@@ -31,7 +32,8 @@ export const totalsProjection: Projection = {
   applier(db) {
     const reserve = db.prepare(`
       INSERT INTO reservations VALUES (:action, :stream, :round, :amount, :window_ms, FALSE, NULL)
-      ON CONFLICT DO UPDATE SET round = :round, amount = :amount WHERE :round >= round AND counts_until IS NULL`);
+      ON CONFLICT DO UPDATE SET round = :round, amount = :amount
+      WHERE (:round, :amount) > (round, amount) AND counts_until IS NULL`);
     const confirm = db.prepare('UPDATE reservations SET confirmed = TRUE WHERE action = ? AND NOT confirmed');
     const startWindow = db.prepare(
       'UPDATE reservations SET confirmed = TRUE, counts_until = ? + window_ms WHERE action = ? AND counts_until IS NULL',
