@@ -47,7 +47,8 @@ function columnsOf({ status, step, at, blocked_by, roles }: Progress, occurredAt
     roles: roles?.length ? JSON.stringify(roles) : null,
     service: step ? STEPS[step].service : null,
     timer_at: at ? Date.parse(at) : null,
-    overdue_at: step && step !== 'review' && !at ? Date.parse(occurredAt) + OVERDUE_MS : null,
+    // What a held action waits for may have gone just before the hold landed, and then nothing wakes it.
+    overdue_at: step && step !== 'review' && (!at || blocked_by) ? Date.parse(occurredAt) + OVERDUE_MS : null,
     blocked_by: blocked_by ?? null,
   };
 }
@@ -86,8 +87,10 @@ export const openActionsProjection: Projection = {
       if (!last) return void sql.setResource.run(resource ?? null, id);
       if (!isUnresolved(last.progress.status)) return void (request ?? sql.remove.run(id));
       const row = { id, resource: resource ?? null, ...columnsOf(last.progress, last.at) };
-      if (request) sql.insert.run({ ...row, agent: request.agent, tool: request.tool, subject: request.subject });
-      else sql.update.run(row);
+      if (!request && sql.update.run(row).changes > 0) return;
+      // With no request, it is an undo that was called failed, has succeeded after all, and has yet to be linked.
+      const { agent = null, tool = null, subject = null } = request ?? {};
+      sql.insert.run({ ...row, agent, tool, subject });
     }
 
     return (entries) => {
