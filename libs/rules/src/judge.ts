@@ -156,9 +156,12 @@ function hear(hearing: Hearing, found: Findings): Look | undefined {
   questions.ask('agent', scope);
   questions.ask('user', scope);
 
-  const resource = content.expects?.resource ?? asking('resource', undefined, () => resourceOf(rules.tool, scope));
+  // For these two, `now` is the time of the request. A look that moved with the clock would be asked for without end.
+  const asked = scopeFor(state, Date.parse(state.requestedAt));
+  const resource = content.expects?.resource ?? asking('resource', undefined, () => resourceOf(rules.tool, asked));
+  const look =
+    content.expects?.look ?? asking('resource', undefined, () => lookOf(rules.tool, asked.with({ resource })));
   scope = scope.with({ resource });
-  const look = content.expects?.look ?? asking('resource', undefined, () => lookOf(rules.tool, scope));
   found.content = { resource, look };
   if (look && !(state.observed && sameJson(look, state.look))) return look;
   if (look) checkObservation(hearing);

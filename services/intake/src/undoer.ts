@@ -20,7 +20,9 @@ export function whyNotUndoable(state: ActionState): string | undefined {
 function payloadOf(plan: UndoPlan, effect: ActionState, now: number): JsonObject {
   if ('manual' in plan) return { instructions: plan.manual };
   try {
-    const scope = scopeFor(effect, now).with({ result: effect.report?.result ?? null, is_error: false });
+    // A lookup's reply is another tool's, in which the same field may name something else.
+    const result = effect.effect?.settled_by === 'lookup' ? null : (effect.report?.result ?? null);
+    const scope = scopeFor(effect, now).with({ result, is_error: false });
     return { ...plan.args, ...argumentsOf(plan.from_result ?? {}, scope, 'undo') };
   } catch (error) {
     if (!(error instanceof RuleError)) throw error;
