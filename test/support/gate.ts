@@ -13,7 +13,7 @@ import { startReceiver } from './receiver';
  * The real gate, embedded in the test's process, in front of the stand-in desk. `change` edits the desk's
  * configuration. Recovery sweeps are off unless `env` says otherwise, so that a lost message cannot hide.
  */
-export async function startTestGate(change = (_config) => {}, { env = {} } = {}) {
+export async function startTestGate(change = (_config) => {}, { port = 0, env = {} } = {}) {
   const receiver = await startReceiver();
   const dataDir = mkdtempSync(join(tmpdir(), 'deedgate-'));
   const config = deskConfig(receiver.url);
@@ -28,7 +28,7 @@ export async function startTestGate(change = (_config) => {}, { env = {} } = {})
       config: parseConfig(JSON.stringify(config, null, 1), { fileName: 'deedgate.yaml', env, services: SERVICES }),
       services: SERVICES,
       dataDir,
-      port: 0,
+      port,
       host: '127.0.0.1',
       env: { DEEDGATE_RECOVERY_SWEEPS: 'off', ...env },
       log,
@@ -49,6 +49,9 @@ export async function startTestGate(change = (_config) => {}, { env = {} } = {})
     get url() {
       return gate.url;
     },
+    get app() {
+      return gate.app;
+    },
     get runtime() {
       return gate.runtime;
     },
@@ -67,10 +70,15 @@ export async function startTestGate(change = (_config) => {}, { env = {} } = {})
   };
 }
 
+let startChosenGate = startTestGate;
+
+/** Gives `useGate` another shape of gate, for the rest of the test file. */
+export const startGatesWith = (start) => void (startChosenGate = start);
+
 /** A gate for all the tests of a file or `describe`. */
 export function useGate(change, options) {
   let started;
-  beforeAll(async () => void (started = await startTestGate(change, options)));
+  beforeAll(async () => void (started = await startChosenGate(change, options)));
   afterEach(() => started?.receiver.reset());
   afterAll(() => started?.close());
   return new Proxy({}, { get: (_, name) => started[name] });

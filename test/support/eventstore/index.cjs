@@ -77,5 +77,7 @@ async function startEventStoreStandIn({ port = 0, adminPassword } = {}) {
 
 module.exports = { startEventStoreStandIn };
 
-if (require.main === module)
-  startEventStoreStandIn({ port: Number(process.argv[2] ?? 0) }).then(({ url }) => console.log(url));
+if (require.main === module) {
+  const adminPassword = process.env.EVENTSTORE_DEFAULT_ADMIN_PASSWORD;
+  startEventStoreStandIn({ port: Number(process.argv[2] ?? 0), adminPassword }).then(({ url }) => console.log(url));
+}
