@@ -30,5 +30,9 @@ export type Principal = Agent | Reviewer;
 export const personHolds = (principal: Principal, role: string) =>
   principal.kind === 'person' && principal.roles.includes(role);
 
+/** Whether an agent's `user_id` may mean this person. */
+export const answersTo = ({ id, aliases = [] }: Person, userId?: string) =>
+  [id, ...aliases].some((name) => name.toLowerCase() === userId?.toLowerCase());
+
 /** How the log names whoever caused an event. */
 export const actorOf = (principal: Principal) => `${principal.kind}:${principal.id}`;

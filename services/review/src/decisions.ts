@@ -1,5 +1,6 @@
 import {
   type ActionFact,
+  answersTo,
   awaitsPerson,
   type Decision,
   type Edit,
@@ -45,7 +46,7 @@ function turnAway(state: ActionState, reviewer: Reviewer, code: string, message:
 }
 
 const isOwn = (state: ActionState, reviewer: Reviewer) =>
-  reviewer.kind === 'person' && reviewer.id === state.content?.user_id && !termsOf(state)?.requirements.own_user;
+  reviewer.kind === 'person' && answersTo(reviewer, state.content?.user_id) && !termsOf(state)?.requirements.own_user;
 
 const heldRoles = (roles: string[], reviewer: Reviewer) => roles.filter((role) => reviewer.roles.includes(role));
 
