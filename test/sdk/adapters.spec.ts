@@ -131,6 +131,15 @@ describe.each([
     expect(amounts()).toEqual([1]);
   });
 
+  test("resumes a call that repeated another run's waiting request, with one delivery", async () => {
+    const turns = [[refund('a', 1)]];
+    const { id } = await shop.run().request('refund', { id: shop.order, amount: 1 });
+    const { saved } = await host.start(run, turns);
+    await approve((await shop.waiting(1))[0]);
+    expect((await host.resume(anew(run), turns, saved)).told.a).toMatchObject({ action_id: id, status: 'succeeded' });
+    expect(amounts()).toEqual([1]);
+  });
+
   test('pauses during a halt', async () => {
     const operator = shop.gate.reviewer('operator');
     const turns = [[note('a', 'x')]];
@@ -181,6 +190,33 @@ test('an OpenAI Agents run that is resumed with nothing marked can still be save
     a: { action_id: a.id },
     b: { action_id: b.id },
   });
+});
+
+test("a gated call in LangGraph leaves a resume value to the host's own interrupt", async () => {
+  const { Command, interrupt, isInterrupted, MemorySaver } = await nativeImport('@langchain/langgraph');
+  const { createReactAgent } = await nativeImport('@langchain/langgraph/prebuilt');
+  const { tool } = await nativeImport('@langchain/core/tools');
+  const { chatModel } = await shop.built.load('scripted-models.mjs');
+  const { gatedTools } = await shop.built.load('dist/sdk/langchain.js');
+  const askUser = tool(() => ({ answer: interrupt('Which address?') }), {
+    name: 'ask_user',
+    schema: { type: 'object' },
+  });
+  const graph = createReactAgent({
+    llm: await chatModel([[refund('a', 1), ['own', 'ask_user', {}]]]),
+    tools: [...(await gatedTools(shop.run())), askUser],
+    checkpointer: new MemorySaver(),
+  });
+  const thread = { configurable: { thread_id: shop.user } };
+  await graph.invoke({ messages: ['Help me.'] }, thread);
+  const [action] = await shop.waiting(1);
+
+  const answered = await graph.invoke(new Command({ resume: 'Home' }), thread);
+  expect(answered.__interrupt__).toMatchObject([{ value: { deedgate: { tool: 'refund', action_id: action.id } } }]);
+  await approve(action);
+  const state = await graph.invoke(null, thread);
+  expect(isInterrupted(state)).toBe(false);
+  expect(JSON.parse(state.messages.at(-1).text)).toMatchObject({ a: { status: 'succeeded' }, own: { answer: 'Home' } });
 });
 
 test('a LangChain tool waits in place outside a graph', async () => {
