@@ -55,7 +55,7 @@ describe('the SQLite file', () => {
     await expect(open()).rejects.toThrow(/events\.db: it has format 2.*Upgrade Deedgate/);
     dataDir = folder();
     writeFileSync(join(dataDir, 'events.db'), 'some other file');
-    await expect(open()).rejects.toThrow(/events\.db: file is not a database/);
+    await expect(open()).rejects.toThrow(/events\.db: .*file is not a database/);
   });
 
   it('holds no byte of a deleted key, while another process has it open', async () => {

@@ -57,4 +57,16 @@ export const ToolName = z.string().regex(/^[\w.-]{1,128}$/, 'must be 1 to 128 le
 
 /** RFC 3339. Not checked on read, since only the gate writes these. */
 export const Timestamp = z.string().meta({ format: 'date-time' });
-export const timestamp = (ms: number) => new Date(ms).toISOString();
+
+// Formatting a date is slow, and the same few seconds are asked for over and over.
+const seconds = new Map<number, string>();
+
+export function timestamp(ms: number): string {
+  const second = Math.floor(ms / 1000);
+  let text = seconds.get(second);
+  if (text === undefined) {
+    if (seconds.size > 64) seconds.clear();
+    seconds.set(second, (text = new Date(second * 1000).toISOString().slice(0, -4)));
+  }
+  return `${text}${String(Math.floor(ms) - second * 1000).padStart(3, '0')}Z`;
+}

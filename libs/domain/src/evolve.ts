@@ -11,6 +11,7 @@ import { hasQuorum } from './seats';
 
 type Change = Partial<ActionState>;
 
+/** Every field is present from the start, so that all states have one shape and are quick to copy. */
 function requested(event: Recorded<FactOf<'action.requested'>>): ActionState {
   return {
     id: actionIdOf(event.stream),
@@ -42,6 +43,14 @@ function requested(event: Recorded<FactOf<'action.requested'>>): ActionState {
     previewed: false,
     expired: false,
     linked: false,
+    changedFrom: undefined,
+    earlierSeats: undefined,
+    remindedAt: undefined,
+    escalatedTo: undefined,
+    read: undefined,
+    call: undefined,
+    cancellation: undefined,
+    undoneBy: undefined,
   };
 }
 

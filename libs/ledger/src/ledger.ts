@@ -1,7 +1,8 @@
-import { EventHeader, type Fact, type Recorded, SCHEMA_VERSION, timestamp } from '@deedgate/contracts';
+import { EventHeader, type LogFact, type Recorded, SCHEMA_VERSION, timestamp } from '@deedgate/contracts';
 import { type EventStore, type NewEvent, NO_STREAM, type StoredEvent } from '@deedgate/event-store';
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
+import { expectInLog } from './decode';
 import { KeyedQueue } from './keyed-queue';
 import { Keyring, seal, unseal } from './keyring';
 import { Names } from './names';
@@ -33,12 +34,12 @@ export class Ledger {
   }
 
   /** The stream's state, with every append that has been acknowledged anywhere. */
-  async load<State, F extends Fact>(kind: StreamKind<State, F>, stream: string): Promise<State | undefined> {
+  async load<State, F extends LogFact>(kind: StreamKind<State, F>, stream: string): Promise<State | undefined> {
     return (await this.fold(kind, stream))?.state;
   }
 
   /** The stream's events, with their secrets opened. */
-  async history<State, F extends Fact>(kind: StreamKind<State, F>, stream: string): Promise<Recorded<F>[]> {
+  async history<State, F extends LogFact>(kind: StreamKind<State, F>, stream: string): Promise<Recorded<F>[]> {
     const events = await this.store.read(stream);
     return Promise.all(events.map((event) => this.openEvent(kind.rules.facts, event)));
   }
@@ -47,7 +48,7 @@ export class Ledger {
    * Reads, decides, and appends at the revision that was read. If another writer got there first, it decides again,
    * which is what makes redelivery, replicas and races harmless. Resolves with the state after.
    */
-  update<State, F extends Fact>(
+  update<State, F extends LogFact>(
     kind: StreamKind<State, F>,
     stream: string,
     author: Author,
@@ -72,7 +73,7 @@ export class Ledger {
     for (const cache of this.caches) cache.clear();
   }
 
-  private async fold<State, F extends Fact>(
+  private async fold<State, F extends LogFact>(
     kind: StreamKind<State, F>,
     stream: string,
   ): Promise<Fold<State> | undefined> {
@@ -87,13 +88,17 @@ export class Ledger {
     return fold === known ? known : this.remember(kind, stream, fold);
   }
 
-  private remember<State, F extends Fact>(kind: StreamKind<State, F>, stream: string, fold: Fold<State> | undefined) {
+  private remember<State, F extends LogFact>(
+    kind: StreamKind<State, F>,
+    stream: string,
+    fold: Fold<State> | undefined,
+  ) {
     const folds = kind.foldsIn(this.caches);
     if (fold && fold.revision > (folds.peek(stream)?.revision ?? NO_STREAM)) folds.set(stream, fold);
     return fold;
   }
 
-  private async openEvent<F extends Fact>(facts: z.ZodType<F>, { body }: StoredEvent): Promise<Recorded<F>> {
+  private async openEvent<F extends LogFact>(facts: z.ZodType<F>, { body }: StoredEvent): Promise<Recorded<F>> {
     const stored: object = parseObject(body);
     const header = EventHeader.parse(stored);
     const key = header.sealed && (await this.keys.thatSealed(header.sealed));
@@ -101,7 +106,7 @@ export class Ledger {
     return Object.assign(header, facts.parse(Object.assign(stored, { secret })));
   }
 
-  private async write<State, F extends Fact>(
+  private async write<State, F extends LogFact>(
     kind: StreamKind<State, F>,
     stream: string,
     author: Author,
@@ -114,8 +119,10 @@ export class Ledger {
     let after = before;
     for (const fact of facts) {
       const id = randomUUID();
-      const header: EventHeader = {
+      // The fields are in the order in which they are stored.
+      const stored = {
         id,
+        type: fact.type,
         schema_version: SCHEMA_VERSION,
         gate_id: this.names.gateId,
         stream,
@@ -124,15 +131,15 @@ export class Ledger {
         actor: author.actor,
         causation_id: before?.lastId ?? null,
         prev_hash: after?.lastHash ?? null,
+        data: fact.data,
         sealed: key && fact.secret ? seal(key, id, fact.secret) : null,
-      };
-      const event = { ...header, ...fact };
-      if (!key) event.secret = undefined;
-      const state = kind.rules.evolve(after?.state, event);
+      } as const;
+      const state = kind.rules.evolve(after?.state, Object.assign({ ...stored }, fact, key ? undefined : NO_SECRET));
       const progress = events.length === facts.length - 1 ? kind.rules.progress?.(before?.state, state) : undefined;
-      const body = lineOf(header, fact.type, progress ? { ...fact.data, progress } : fact.data);
+      const body = JSON.stringify(progress ? { ...stored, data: { ...fact.data, progress } } : stored);
       events.push({ id, type: fact.type, body });
-      after = kind.folded(after, state, header, body);
+      after = kind.folded(after, state, stored, body);
+      expectInLog(body, Object.assign<EventHeader, LogFact, object>(stored, fact, { secret: undefined, progress }));
     }
     return { events, after };
   }
@@ -144,23 +151,6 @@ export class Ledger {
   }
 }
 
-const parseObject: (line: string) => object = JSON.parse;
+const NO_SECRET = { secret: undefined };
 
-/** An event as it is stored and hashed. */
-function lineOf(header: EventHeader, type: string, data: object): string {
-  const { id, schema_version, gate_id, stream, revision, occurred_at, actor, causation_id, prev_hash, sealed } = header;
-  return JSON.stringify({
-    id,
-    type,
-    schema_version,
-    gate_id,
-    stream,
-    revision,
-    occurred_at,
-    actor,
-    causation_id,
-    prev_hash,
-    data,
-    sealed,
-  });
-}
+const parseObject: (line: string) => object = JSON.parse;

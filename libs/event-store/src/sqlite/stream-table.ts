@@ -74,6 +74,7 @@ export class StreamTable {
   /** True for as long as no other connection has written, which `dataVersion` tells. */
   private readonly heads = new Map<string, Head>();
   private dataVersion: number | undefined;
+  private checked = false;
 
   constructor(
     private readonly db: Database,
@@ -83,13 +84,12 @@ export class StreamTable {
   }
 
   read(stream: string, fromRevision: number): StoredEvent[] {
-    const head = this.heads.get(stream);
-    if (head && head.revision < fromRevision && this.checkHeads()) return [];
+    if (this.revisionOf(stream) < fromRevision) return [];
     return this.sql.read.all(stream, fromRevision).map((row) => toEvent(stream, row));
   }
 
   readLast(stream: string): StoredEvent | undefined {
-    const row = this.sql.readLast.get(stream);
+    const row = this.revisionOf(stream) === NO_STREAM ? undefined : this.sql.readLast.get(stream);
     return row && toEvent(stream, row);
   }
 
@@ -112,17 +112,28 @@ export class StreamTable {
     });
   }
 
+  /**
+   * One look for other writers serves until the event loop next turns: whatever led to a read reached this process
+   * before that look.
+   */
+  private revisionOf(stream: string): number {
+    if (!this.checked) {
+      this.checkHeads();
+      this.checked = true;
+      process.nextTick(this.uncheck);
+    }
+    return this.headOf(stream).revision;
+  }
+
+  private readonly uncheck = () => (this.checked = false);
+
   private append({ stream, expectedRevision, events }: Append, commit: Commit): boolean {
-    let head = this.heads.get(stream) ?? this.loadHead(stream);
-    if ((head?.revision ?? NO_STREAM) !== expectedRevision)
-      return head !== undefined && this.hasLanded(head, expectedRevision, events);
+    const head = this.headOf(stream);
+    if (head.revision !== expectedRevision) return this.hasLanded(head, expectedRevision, events);
     const inLog = !isKeyStream(stream);
     for (const { id, type, body } of events) {
       const row = ++commit.end;
-      if (!head) {
-        this.sql.insertStream.run(stream, row);
-        head = this.remember(stream, { id: row, revision: NO_STREAM });
-      }
+      if (head.revision === NO_STREAM) this.sql.insertStream.run(stream, (head.id = row));
       const revision = ++head.revision;
       this.sql.insertEvent.run(row, head.id, revision, stream, id, type, body);
       if (inLog) commit.entries.push({ id, type, body, stream, revision, position: toPosition(row) });
@@ -137,24 +148,22 @@ export class StreamTable {
     );
   }
 
-  private loadHead(stream: string): Head | undefined {
-    const row = this.sql.head.get(stream);
-    return row && this.remember(stream, { id: row[0], revision: row[1] });
-  }
-
-  private remember(stream: string, head: Head): Head {
-    if (this.heads.size >= MAX_CACHED_HEADS) this.heads.clear();
-    this.heads.set(stream, head);
+  /** A stream that does not exist has a head too, at NO_STREAM, since it is often asked for just before it is made. */
+  private headOf(stream: string): Head {
+    let head = this.heads.get(stream);
+    if (!head) {
+      const [id, revision] = this.sql.head.get(stream) ?? [0, NO_STREAM];
+      if (this.heads.size >= MAX_CACHED_HEADS) this.heads.clear();
+      this.heads.set(stream, (head = { id, revision }));
+    }
     return head;
   }
 
-  /** Forgets the heads, and says false, if another connection has written. */
-  private checkHeads(): boolean {
+  /** Forgets the heads if another connection has written. */
+  private checkHeads(): void {
     const version = this.sql.dataVersion.get();
-    if (version === this.dataVersion) return true;
+    if (version !== this.dataVersion) this.heads.clear();
     this.dataVersion = version;
-    this.heads.clear();
-    return false;
   }
 
   private transaction<T>(work: () => T): T {
