@@ -1,0 +1,67 @@
+import { isOpen } from '@deedgate/contracts';
+import pLimit from 'p-limit';
+import { caddy } from '../support/cluster';
+import { startDeskCluster, useBroker } from '../support/cluster/desk';
+import { localKafka } from '../support/kafka';
+import { describeWith, docker } from '../support/needs';
+import { eventually } from '../support/wait';
+
+const ACTIONS = 1000;
+const PATIENCE_MS = 400_000;
+
+const ownBroker = {
+  present: () => caddy.present() && (docker.present() || localKafka.present()),
+  how: `${caddy.how}, and Docker or ${localKafka.how}`,
+};
+
+describeWith(ownBroker, 'two replicas each of policy and execution', () => {
+  jest.setTimeout(600_000);
+  const broker = useBroker({ own: true });
+  let gate;
+  beforeAll(async () => {
+    const options = { brokers: broker.brokers, replicas: { policy: 2, execution: 2 } };
+    gate = await startDeskCluster(undefined, options);
+  });
+  afterAll(() => gate?.close());
+
+  test('1,000 actions settle and none is delivered twice, though one of each is killed and the broker restarts', async () => {
+    const { receiver, services } = gate;
+    const limit = pLimit(16);
+    const submit = (index) =>
+      gate.submit('add_tag', { tag: `tag-${index}` }, { user_id: `user-${index % 50}`, wait: 0 });
+    const load = (from, to) =>
+      Promise.all(Array.from({ length: to - from }, (_, index) => limit(submit, from + index)));
+    const delivered = (count) =>
+      eventually(() => expect(receiver.deliveries.length).toBeGreaterThan(count), PATIENCE_MS);
+
+    const first = load(0, 500);
+    await delivered(100);
+    // The receiver holds its replies, so that the replica dies with effects in flight.
+    let release;
+    const killed = new Promise((resolve) => (release = resolve));
+    receiver.on('add_tag', () => killed.then(() => ({ done: true })));
+    const second = load(500, 750);
+    await delivered(receiver.deliveries.length + 8);
+    await Promise.all([services.policy[0].kill(), services.execution[0].kill()]);
+    release();
+    await delivered(300);
+    const [third] = await Promise.all([load(750, ACTIONS), broker.restart()]);
+    const accepted = [...(await first), ...(await second), ...third];
+    expect(new Set(accepted.map(({ id }) => id)).size).toBe(ACTIONS);
+
+    const settle = (action) =>
+      eventually(async () => {
+        const { id, status } = await gate.settled(action);
+        expect(isOpen(status)).toBe(false);
+        return { status, deliveries: receiver.effectsOf({ id }).length };
+      }, PATIENCE_MS);
+    const outcomes = await Promise.all(accepted.map((action) => limit(settle, action)));
+    // What the killed replica had claimed may or may not have arrived, so it is `unknown`, and is not sent again.
+    const isRight = ({ status, deliveries }) =>
+      status === 'succeeded' ? deliveries === 1 : status === 'unknown' && deliveries <= 1;
+    expect(outcomes.filter((outcome) => !isRight(outcome))).toEqual([]);
+    expect(new Set(receiver.deliveries.map(({ payload }) => payload.tag)).size).toBe(receiver.deliveries.length);
+    expect(outcomes.slice(750).map(({ status }) => status)).toEqual(Array(250).fill('succeeded'));
+    await gate.ready();
+  });
+});
