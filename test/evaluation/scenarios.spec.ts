@@ -90,6 +90,7 @@ it('lists the faults of all files by line, and runs nothing', async () => {
       - { approve: lead }
   - { name: idle, steps: [{ call: get_ticket }] }
   - { name: lost, trace: missing.json }
+  - { name: blank, steps: [{ call: get_ticket }], effects: }
 `;
   const files = { 'a.yaml': names, 'b.yaml': 'scenarios:\n\t- name: tabs', 'c.yaml': '' };
   const { code, stdout, stderr } = await run(files, '.');
@@ -105,6 +106,7 @@ it('lists the faults of all files by line, and runs nothing', async () => {
       /a.yaml:9:\d+: A step needs one of these keys/,
       /a.yaml:10:\d+: This scenario checks nothing/,
       /a.yaml:11:\d+: There is no file missing.json/,
+      /a.yaml:12:\d+: List the effects/,
       /b.yaml:2:\d+: .*tabs/,
       /c.yaml:1:\d+: .*scenarios/,
     ].map((pattern) => expect.stringMatching(pattern)),

@@ -111,7 +111,8 @@ export const ScenarioEntry = z.strictObject({
   ...setting,
   steps: z.array(JsonObject).min(1).optional(),
   trace: z.string().min(1).optional(),
-  effects: z.array(Effect).optional(),
+  // A blank heading is usually as good as none. Here that would check nothing, where it may mean "no effects".
+  effects: z.union([z.array(Effect), z.null()]).optional(),
 });
 export type ScenarioEntry = z.infer<typeof ScenarioEntry>;
 

@@ -31,6 +31,7 @@ class Reader {
   private scenario(entry: ScenarioEntry, top: Omit<ScenarioEntry, 'name'>, path: Path): Scenario {
     const { document, config } = this;
     this.checkSetting(entry, path);
+    if (entry.effects === null) document.fault([...path, 'effects'], 'List the effects, or write "effects: []".');
     entry.effects?.forEach(({ tool }, index) => this.checkTool(tool, [...path, 'effects', index, 'tool']));
     const ids: string[] = [];
     const steps = (entry.steps ?? []).flatMap((step, index) => this.step(step, ids, [...path, 'steps', index]) ?? []);
@@ -40,7 +41,11 @@ class Reader {
       entry.agent ?? trace?.agent ?? top.agent ?? (config.agents.size === 1 ? [...config.agents.keys()][0] : '');
     if (!agent) document.fault(path, 'Say which agent asks, with "agent:" here or at the top of the file.');
     if (!entry.steps === !entry.trace) document.fault(path, 'A scenario has either "steps" or a "trace".');
-    else if (steps.length === entry.steps?.length && !entry.effects && !steps.some((step) => 'expect' in step))
+    else if (
+      steps.length === entry.steps?.length &&
+      entry.effects === undefined &&
+      !steps.some((step) => 'expect' in step)
+    )
       document.fault(path, 'This scenario checks nothing. Give a step an "expect", or list its "effects".');
     return {
       name: entry.name,
@@ -52,7 +57,7 @@ class Reader {
       scripts: [entry.tools, top.tools],
       steps,
       trace,
-      effects: entry.effects && { list: entry.effects, line: document.lineOf([...path, 'effects']) },
+      effects: entry.effects ? { list: entry.effects, line: document.lineOf([...path, 'effects']) } : undefined,
     };
   }
 
