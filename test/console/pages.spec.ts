@@ -103,7 +103,7 @@ describeWith(chromium, 'the pages of the console', () => {
   });
 
   it('takes a reviewer on a phone from the queue to an approval and back', async () => {
-    const page = await visit('/', { viewport: PHONE, hasTouch: true, isMobile: true });
+    const page = await visit('/', { viewport: PHONE });
     await page.getByRole('link', { name: 'Give cus_5120 15 USD' }).tap();
     await button(page, 'Approve').waitFor();
     expect(await seriousFindings(page)).toEqual([]);

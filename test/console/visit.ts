@@ -22,9 +22,9 @@ export async function confirm(page, name) {
 }
 
 /** The real gate with the shop's tools, and a way to open the built console as one of its people. */
-export function useConsole(change = (_config) => {}) {
+export function useConsole() {
   const openPage = useBrowser();
-  const gate = useGate((config) => (shop(config), change(config)), { env: BUILT_CONSOLE });
+  const gate = useGate(shop, { env: BUILT_CONSOLE });
   beforeEach(() => openShop(gate));
 
   /** `where` is a route, or an action. */
@@ -39,5 +39,5 @@ export function useConsole(change = (_config) => {}) {
     await page.goto(`${gate.url}/#${where.id ? `/actions/${where.id}` : where}`);
     return page;
   }
-  return { gate, visit, openPage };
+  return { gate, visit };
 }

@@ -3,17 +3,19 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { Text } from './text';
 
-const GIST_CHARACTERS = 60;
+const MOST_CHARACTERS = { summary: 240, gist: 60 };
 
-export const shortened = (text: string, most: number) => (text.length > most ? `${text.slice(0, most)}…` : text);
+/** On one line, and never ending in half a character. */
+function shortened(text: string, most: number): string {
+  const line = text.slice(0, most).replaceAll('\n', ' ');
+  return text.length > most ? `${line.replace(/\p{Cs}$/u, '')}…` : line;
+}
 
 /** The rulebook's summary. Without one, the start of the arguments tells two calls of a tool apart. */
 export function titleOf({ summary, action_type, payload }: Action): string {
-  if (summary) return summary;
+  if (summary) return shortened(summary, MOST_CHARACTERS.summary);
   const gist = Object.values(payload).map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
-  return gist.length === 0
-    ? action_type
-    : `${action_type}: ${shortened(gist.join(', ').replaceAll('\n', ' '), GIST_CHARACTERS)}`;
+  return gist.length === 0 ? action_type : `${action_type}: ${shortened(gist.join(', '), MOST_CHARACTERS.gist)}`;
 }
 
 export const ActionLink = ({ id, children }: { id: string; children?: ReactNode }) => (

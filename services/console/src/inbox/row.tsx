@@ -1,14 +1,11 @@
 import { type Action, visibleText } from '@deedgate/contracts';
 import { memo, useEffect, useRef } from 'react';
 import { Link } from 'react-router';
-import { shortened, titleOf } from '../content/action-link';
+import { titleOf } from '../content/action-link';
 import { Text } from '../content/text';
 import { approvalCount } from '../decide/abilities';
 import { Badge, ReversibilityBadge, StatusBadge } from '../ui/badges';
 import { Ago, TimeLeft } from '../ui/time';
-
-/** More than a row can show, so that the style's ellipsis always marks the cut. */
-const TITLE_CHARACTERS = 300;
 
 interface RowProps {
   action: Action;
@@ -23,7 +20,7 @@ export const Row = memo(function Row({ action, search, current, selected, onSele
   const row = useRef<HTMLLIElement>(null);
   useEffect(() => void (current && row.current?.scrollIntoView({ block: 'nearest' })), [current]);
   const { id, status, reversibility, expires_at, user_id } = action;
-  const title = shortened(titleOf(action), TITLE_CHARACTERS);
+  const title = titleOf(action);
   const { given, needed } = approvalCount(action);
   const reviewing = status === 'awaiting_review';
   return (

@@ -34,7 +34,7 @@ export function Evidence({ reference }: { reference: Reference }) {
     return (
       <div className="card">
         <p className="card-head">
-          <Sparkles /> Summary by <Text>{reference.requested_by ?? ''}</Text>
+          <Sparkles /> <Text>{`Summary by ${reference.requested_by}`}</Text>
           <Badge tone={CONFIDENCE_TONES[support.confidence]}>{support.confidence} confidence</Badge>
           <Marks reference={reference} />
         </p>
