@@ -24,10 +24,14 @@ const pace = (concurrency: number, attempts: number) => ({
 /** For how long a receiver that removes duplicates remembers a key. */
 const KeyLifetime = Duration.default('24h');
 
-const Webhook = z.strictObject({
-  type: z.literal('webhook'),
+export const WebhookTarget = z.strictObject({
   url: HttpUrl,
   secret: oneOrMore(z.string().regex(/^whsec_[A-Za-z0-9+/]+={0,2}$/, 'must be "whsec_" followed by base64')),
+});
+
+const Webhook = z.strictObject({
+  type: z.literal('webhook'),
+  ...WebhookTarget.shape,
   idempotent: z.boolean().default(false),
   key_lifetime: KeyLifetime,
   ...pace(64, 8),
@@ -66,9 +70,8 @@ const Http = z.strictObject({
   ...pace(16, 5),
 });
 
-const Smtp = z
+export const SmtpRelay = z
   .strictObject({
-    type: z.literal('smtp'),
     host: Text,
     port: z.coerce.number().int().min(1).max(65_535).default(587),
     /** Left out: `implicit` on port 465, `none` on loopback, and `starttls` elsewhere. */
@@ -80,16 +83,14 @@ const Smtp = z
     from: z
       .string()
       .regex(/^(?:[^<>\r\n]*<[^\s<>@]+@[\w.-]+>|[^\s<>@]+@[\w.-]+)$/, 'must be an address, or Name <address>'),
-    ...pace(4, 5),
   })
   .refine(({ user, password }) => !user === !password, 'needs both "user" and "password", or neither');
 
-const Slack = z.strictObject({
-  type: z.literal('slack'),
-  token: Token,
-  url: HttpUrl.default('https://slack.com/api/'),
-  ...pace(2, 8),
-});
+const Smtp = SmtpRelay.safeExtend({ type: z.literal('smtp'), ...pace(4, 5) });
+
+export const SlackApp = z.strictObject({ token: Token, url: HttpUrl.default('https://slack.com/api/') });
+
+const Slack = z.strictObject({ type: z.literal('slack'), ...SlackApp.shape, ...pace(2, 8) });
 
 const Github = z.strictObject({
   type: z.literal('github'),

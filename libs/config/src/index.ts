@@ -8,3 +8,5 @@ export { ConfigError, type ConfigProblem } from './problems';
 export { configJsonSchema } from './sections';
 export { NO_ACCOUNT, OIDC_PREFIX, type OidcConfig } from './oidc';
 export * from './document';
+export type { NoticesConfig } from './notices';
+export { problemsOf } from './check-rulebook';

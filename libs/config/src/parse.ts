@@ -1,14 +1,14 @@
 import { isJsonObject, type JsonObject, type Rulebook, type Service } from '@deedgate/contracts';
 import { z } from 'zod';
 import type { AuditConfig } from './audit';
-import { checkPolicy } from './check-policy';
-import { checkRoles, defaultPresetRoles } from './check-roles';
-import { checkTools } from './check-tools';
+import { defaultPresetRoles } from './check-roles';
+import { crossCheck } from './check-rulebook';
 import { conform, type Reading } from './conform';
 import type { ConnectorConfig } from './connectors';
 import { directoryOf } from './directory';
 import { draftOf, entriesOf, rulebookOf } from './draft';
 import { type Identities, identitiesOf } from './identities';
+import { checkNoticeRoles, type NoticesConfig } from './notices';
 import { checkNames, type OidcConfig } from './oidc';
 import type { Env } from './placeholders';
 import { ConfigError, fileError, Problems } from './problems';
@@ -23,6 +23,8 @@ export interface Config extends Identities {
   audit: AuditConfig;
   url?: string;
   oidc?: OidcConfig;
+  /** Empty in a process that does not host review. */
+  notices: NoticesConfig;
 }
 
 export interface ConfigOptions {
@@ -63,14 +65,10 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
   const audit = read('audit', SECTIONS.audit);
   const url = read('url', SECTIONS.url);
   const oidc = read('oidc', SECTIONS.oidc);
+  const notices = read('notices', SECTIONS.notices) ?? {};
   const identities = identitiesOf({ agents, people, reviewer_services }, needs(SECTIONS.agents), problems);
   checkNames(identities, oidc, problems);
-  for (const section of ['oidc'].filter((name) => file[name] && !file['url']))
-    problems.add(
-      [section],
-      `${section} needs the address at which people reach the gate. Add "url:" at the top.`,
-      'key',
-    );
+  checkUrlIsGiven(file, problems);
 
   const draft = draftOf(file, reading);
   const checking = {
@@ -80,15 +78,15 @@ export function parseConfig(text: string, { fileName, env, services }: ConfigOpt
     rolesAreKnown: rolesAreKnown(file, problems),
   };
   defaultPresetRoles(checking);
-  checkTools(checking);
-  checkPolicy(checking);
-  checkRoles(checking);
+  crossCheck(checking);
+  checkNoticeRoles(notices, checking);
   if (problems.found.length + duplicates.length > 0)
     throw new ConfigError(fileName, [...duplicates, ...problems.found]);
   return {
     ...identities,
     url,
     oidc,
+    notices: needs(SECTIONS.notices) ? notices : {},
     rulebook: rulebookOf(draft),
     audit: audit && needs(SECTIONS.audit) ? audit : { signing_key: [] },
     connectors: new Map(needs(SECTIONS.connectors) ? Object.entries(connectors ?? {}) : []),
@@ -101,4 +99,11 @@ function rolesAreKnown(file: JsonObject, problems: Problems): boolean {
       !problems.isUnreadable([section]) &&
       entriesOf(file[section]).every(([name]) => !problems.isUnreadable([section, name, 'roles'])),
   );
+}
+
+function checkUrlIsGiven(file: JsonObject, problems: Problems): void {
+  const mend = 'needs the address at which people reach the gate. Add "url:" at the top.';
+  for (const section of ['oidc', 'notices']) {
+    if (file[section] && !file['url']) problems.add([section], `${section} ${mend}`, 'key');
+  }
 }

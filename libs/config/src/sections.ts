@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { AuditConfig } from './audit';
 import { ConnectorConfig } from './connectors';
 import { Agents, CREDENTIAL_KEYS, People, ReviewerServices } from './identities';
+import { NoticesConfig } from './notices';
 import { OidcConfig, PublicUrl } from './oidc';
 
 export interface Section<S extends z.ZodType = z.ZodType> {
@@ -24,6 +25,7 @@ export const SECTIONS = {
   audit: { schema: AuditConfig, neededBy: ['audit'] },
   url: { schema: PublicUrl, neededBy: [], secrets: [] },
   oidc: { schema: OidcConfig, neededBy: ['review'], secrets: ['client_secret'] },
+  notices: { schema: NoticesConfig, neededBy: ['review'] },
 } satisfies Record<string, Section>;
 
 export const ConfigFile = z.strictObject({

@@ -1,6 +1,7 @@
 import { auditRoutes } from './audit-routes';
 import { mcpRoutes } from './mcp-routes';
 import { evaluationRoutes } from './evaluation';
+import { noticeRoutes } from './notices';
 import { processRoutes } from './process-routes';
 import { type Route, routes } from './routes';
 import { consoleRoutes, sessionRoutes } from './session-routes';
@@ -13,6 +14,7 @@ export const allRoutes: Record<string, Route> = {
   ...evaluationRoutes,
   ...sessionRoutes,
   ...consoleRoutes,
+  ...noticeRoutes,
   ...submissionRoutes,
   ...mcpRoutes,
   ...processRoutes,

@@ -26,3 +26,6 @@ export * from './process-routes';
 export * from './session-events';
 export * from './submissions';
 export * from './evaluation';
+export * from './notices';
+export * from './plain-text';
+export * from './rulebook-routes';

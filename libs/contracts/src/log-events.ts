@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ActionFact } from './action-events';
 import { LabelFact } from './audit-runs';
 import { EventHeader, type Recorded } from './envelope';
+import { NoticeFact } from './notices';
 import { SessionFact } from './session-events';
 import { ControlFact, LimitFact, RunFact, TurnFact } from './stream-events';
 import { SubmissionFact } from './submissions';
@@ -12,6 +13,7 @@ export const LogFact = z.discriminatedUnion('type', [
   ActionFact,
   LabelFact,
   SessionFact,
+  NoticeFact,
   ControlFact,
   RunFact,
   LimitFact,

@@ -1,15 +1,8 @@
-import type { Action, Json, Reference, ReviewRecord, UndoPlan } from '@deedgate/contracts';
+import { type Action, type Json, type Reference, type ReviewRecord, undoText } from '@deedgate/contracts';
 import { asJson, type Field, fields, table } from '../terminal-text';
 
 const json = (value: Json | undefined) => (value === undefined ? undefined : asJson(value));
 const lines = (texts: string[] | undefined) => texts?.join('\n');
-
-function undoText(plan: UndoPlan | undefined): string | undefined {
-  if (!plan) return undefined;
-  if ('manual' in plan) return `by hand: ${plan.manual}`;
-  const later = Object.entries(plan.from_result ?? {}).map(([name, source]) => `\nwith ${name} from ${source}`);
-  return `${plan.tool} ${asJson(plan.args)}${later.join('')}`;
-}
 
 function evidenceText({ ref, action_type, status, payload, result, tainted }: Reference): string {
   if (!action_type) return `${ref} (outside reference, not checked)`;
