@@ -1,11 +1,12 @@
 import { JsonObject, ToolName } from '@deedgate/contracts';
 import { listMcpTools, type McpServer, mcpSecrets } from '@deedgate/execution';
 import { compilePayloadSchema, didYouMean, matchesPattern } from '@deedgate/rules';
+import type { Tool } from '@modelcontextprotocol/client';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { split } from 'shlex';
 import { agrees, atTerminal } from '../terminal';
-import { oneLine } from '../terminal-text';
+import { oneLine, table } from '../terminal-text';
 import type { Plan, PlannedTool } from './init-config';
 
 const warn = (text: string) => void process.stderr.write(`warning: ${text}\n`);
@@ -79,36 +80,45 @@ function readsAllowed({ args }: McpServer, reads: string[] | undefined): string[
   return [];
 }
 
-/** Reads the server's tools. What it says of them is only a hint: the user alone says that one is a read. */
+/** What a server says of its tools is only a hint. The user alone makes one a read. */
+async function askForReads(listed: Tool[]): Promise<string[]> {
+  const claimed = listed.filter(({ annotations }) => annotations?.readOnlyHint === true);
+  const names = claimed.map(({ name }) => name);
+  if (names.length === 0) return [];
+  if (atTerminal()) {
+    const rows = claimed.map(({ name, description = '' }) => [
+      ` ${name}`,
+      description.replace(/\s+/g, ' ').slice(0, 80),
+    ]);
+    process.stderr.write(
+      `The server says that these tools only read. The gate cannot check that.\n\n${table(rows)}\n\n`,
+    );
+    if (await agrees('Let them run without review?')) return names;
+  }
+  const mend = 'Each waits for review until you mark it as a read in deedgate.yaml, or start over with --read';
+  warn(oneLine(`The server says that these only read: ${names.join(',')}. ${mend}.`));
+  return [];
+}
+
+function namesMatching(patterns: string[], names: string[]): string[] {
+  const stray = patterns.find((pattern) => !names.some((name) => matchesPattern([pattern], name)));
+  if (stray === undefined) return names.filter((name) => matchesPattern(patterns, name));
+  throw new Error(oneLine(`The server has no tool "${stray}".${didYouMean(stray, names)} It has: ${names.join(', ')}`));
+}
+
 export async function planFor(line: string, named: string[] | undefined): Promise<Plan> {
   const server = serverOf(line.trim());
-  const reads = readsAllowed(server, named);
+  const patterns = readsAllowed(server, named);
   const listed = await listMcpTools(server);
   const names = listed.map(({ name }) => name);
-  const stray = reads?.find((pattern) => !names.some((name) => matchesPattern([pattern], name)));
-  if (stray !== undefined) {
-    throw new Error(
-      oneLine(`The server has no tool "${stray}".${didYouMean(stray, names)} It has: ${names.join(', ')}`),
-    );
-  }
+  const reads = new Set(patterns ? namesMatching(patterns, names) : await askForReads(listed));
   const taken = new Set(names);
-  const tools: PlannedTool[] = [];
-  const unconfirmed: string[] = [];
-  for (const { name: operation, description, inputSchema, annotations } of listed) {
+  const tools = listed.flatMap(({ name: operation, description, inputSchema }): PlannedTool[] => {
     const input = usableSchema(operation, inputSchema);
-    if (!input) continue;
-    const claimsToRead = annotations?.readOnlyHint === true;
-    const about = oneLine(`${operation}: ${description ?? ''}`.replace(/\s+/g, ' ').slice(0, 160));
-    const question = `\n${about}\nThe server ${claimsToRead ? 'says' : 'does not say'} that it only reads. Let it run without review?`;
-    const confirmed = reads ? matchesPattern(reads, operation) : atTerminal() && (await agrees(question));
-    if (claimsToRead && !confirmed) unconfirmed.push(operation);
+    if (!input) return [];
     const name = freeName(operation, taken);
-    tools.push({ name, ...(name !== operation && { operation }), description, input, reads: confirmed });
-  }
+    return [{ name, ...(name !== operation && { operation }), description, input, reads: reads.has(operation) }];
+  });
   if (tools.length === 0) throw new Error('The server has no tools to put behind the gate');
-  if (!reads && !atTerminal() && unconfirmed.length > 0) {
-    const mend = 'Each waits for review until you mark it as a read in deedgate.yaml, or start over with --read';
-    warn(oneLine(`The server says that these only read: ${unconfirmed.join(',')}. ${mend}.`));
-  }
   return { ...(await withoutSecrets(server)), tools, files: {} };
 }

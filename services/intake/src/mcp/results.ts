@@ -1,4 +1,4 @@
-import { type Action, isJsonObject, isOpen, type Json, Problem } from '@deedgate/contracts';
+import { type Action, isJsonObject, isOpen, type Json, LIMITS, Problem } from '@deedgate/contracts';
 import { type ActionState, deliverableReport, viewOf } from '@deedgate/domain';
 import { type CallToolResult, isCallToolResult } from '@modelcontextprotocol/server';
 import type { Logger } from 'pino';
@@ -33,10 +33,14 @@ export const concealed =
     throw new Error(UNAVAILABLE);
   };
 
+const CUT_SHORT = `This result is incomplete: it was over ${LIMITS.resultBytes / 1024} KiB, or not whole text.`;
+
 /** What a connector other than `mcp` returned, or what is left of an answer that was too large to keep. */
 function wrapped(result: Json): CallToolResult {
   if (!isJsonObject(result)) return { content: [textBlock(JSON.stringify(result))] };
-  const { text } = result;
+  const { text, truncated } = result;
+  if (typeof text === 'string' && truncated === true && Object.keys(result).length === 2)
+    return { content: [textBlock(CUT_SHORT), textBlock(text)] };
   if (typeof text === 'string' && Object.keys(result).length === 1) return { content: [textBlock(text)] };
   return { content: [textBlock(JSON.stringify(result))], structuredContent: result };
 }
