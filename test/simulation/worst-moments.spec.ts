@@ -77,6 +77,7 @@ describe('the sweep takes up', () => {
     });
     await gate.approve(action, { wait: 0 });
     await staged;
+    await indexed();
     gate.travel(OVERDUE_MS);
     expect((await gate.settled(action)).status).toBe('succeeded');
   });
@@ -92,6 +93,7 @@ describe('the sweep takes up', () => {
     const { actions, now } = gate.runtime;
     await actions.update(undo.id, 'execution', (state) => [effectFact(state, 'succeeded', now(), {})]);
     await staged;
+    await indexed();
     gate.travel(OVERDUE_MS);
     await eventually(async () => expect((await gate.look(effect)).status).toBe('undone'));
   });
