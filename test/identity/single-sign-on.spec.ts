@@ -1,3 +1,4 @@
+import { routes } from '@deedgate/contracts';
 import { decodeJwt, SignJWT, UnsecuredJWT } from 'jose';
 import { generateKeyPairSync } from 'node:crypto';
 import { unique } from '../support/callers';
@@ -91,6 +92,13 @@ describe('in a browser', () => {
       expect((await approve(await signIn('dana'), note)).code).toBe('own_action');
     },
   );
+
+  test('a standing approval does not cover its granter', async () => {
+    const standing = { tool: 'post_note', when: "args.text == 'Routine'", max: 5, expires: '1h' };
+    expect((await (await signIn('dana')).post(routes.grantStanding.path, standing)).http).toBe(200);
+    const statusFor = async (user_id) => (await gate.submit('post_note', { text: 'Routine' }, { user_id })).status;
+    expect([await statusFor('dana@example.com'), await statusFor('ann')]).toEqual(['awaiting_review', 'succeeded']);
+  });
 
   test("a personal token cannot approve for its owner's account", async () => {
     const note = await gate.submit('post_note', { text: unique() }, { user_id: 'u-lead' });

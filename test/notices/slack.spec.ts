@@ -1,4 +1,5 @@
 import { unique } from '../support/callers';
+import { sendJson, serve } from '../support/providers/harness';
 import { eventually } from '../support/wait';
 import { buttonsOf, textOf, useOffice } from './office';
 
@@ -100,6 +101,41 @@ test("an agent's text is never markup, and cannot pass for the gate's", async ()
   expect(holders).toMatchObject([{ text: { type: 'plain_text', text: expect.stringContaining(text) } }]);
   expect(textOf(message).match(/^Payload:/gm)).toHaveLength(1);
   expect(message.text).not.toContain('bold');
+});
+
+test('a click is acknowledged while its decision still waits for the store', async () => {
+  const { action, approve } = await waiting();
+  let letGo;
+  const held = new Promise((resolve) => (letGo = resolve));
+  const holding = office.gate.runtime.actions.update(action.id, 'review', () => held);
+  expect(await office.press('lead', approve)).toBe(200);
+  letGo([]);
+  await holding;
+  await shows(action, 'Status: succeeded');
+});
+
+test("Slack's refusal is recorded, and its Retry-After is kept", async () => {
+  const { gate } = office;
+  const statuses = [429];
+  const limited = await serve((_, response) =>
+    sendJson(response, statuses.shift() ?? 200, { ok: false, error: 'not_in_channel' }, { 'retry-after': '3600' }),
+  );
+  const { url } = gate.config.notices.slack;
+  const failures = async (action) =>
+    (await office.records('slack', action)).filter(({ type }) => type === 'notice.failed');
+  try {
+    await gate.restart(({ notices }) => (notices.slack.url = limited.url));
+    const action = await gate.submit('post_note', { text: unique() });
+    const { data } = await eventually(async () => (await failures(action)).at(0) ?? Promise.reject());
+    expect(data.error).toContain('rate_limited');
+    expect(Date.parse(data.retry_at) - Date.parse(action.requested_at)).toBeGreaterThanOrEqual(3_600_000);
+    gate.travel(3_600_000);
+    await eventually(async () => expect((await failures(action))[1].data.error).toBe('not_in_channel'));
+    await gate.restart(({ notices }) => (notices.slack.url = url));
+    await office.message(action);
+  } finally {
+    await limited.close();
+  }
 });
 
 test('a role can have a channel of its own', async () => {

@@ -192,6 +192,7 @@ export const StandingApproval = z
     ...StandingRequest.omit({ expires: true }).shape,
     id: z.string(),
     granted_by: z.string(),
+    own_subjects: z.array(z.string()).optional().describe("Keyed hashes of the granter's other names"),
     role: z.string(),
     expires_at: Timestamp,
   })

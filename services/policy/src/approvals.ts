@@ -44,10 +44,11 @@ export function standingApprovalsFor(state: ActionState, control: ControlState, 
   const ahead = state.assessed?.why?.every(({ code }) => code === 'compensatable');
   if (!ahead || seats?.quorum !== 1 || others.length > 0 || state.counted.length > 0 || state.earlierSeats?.length)
     return [];
-  const { agent, tool } = state.request;
+  const { agent, tool, subject } = state.request;
   return standingInForce(control, now).filter((standing) => {
     if (standing.tool !== tool || (standing.agent ?? agent) !== agent || standing.role !== seats.role) return false;
-    if (standing.granted_by === state.content?.user_id && !termsOf(state)?.requirements.own_user) return false;
+    const isOwn = standing.granted_by === state.content?.user_id || standing.own_subjects?.includes(subject);
+    if (isOwn && !termsOf(state)?.requirements.own_user) return false;
     const covered = compileExpression(standing.when).test(scopeFor(state, now));
     return covered.ok && covered.value;
   });

@@ -58,7 +58,7 @@ export class Switchboard {
   }
 
   async grant(person: Person, { expires, ...request }: StandingRequest): Promise<StandingApproval> {
-    const { control, now } = this.runtime;
+    const { control, names, now } = this.runtime;
     const current = await control.current();
     this.checkNames(current, request);
     checkCondition(request.when);
@@ -80,6 +80,7 @@ export class Switchboard {
       ...request,
       id: `std_${randomUUID()}`,
       granted_by: person.id,
+      own_subjects: person.aliases?.map((alias) => names.subject(alias)),
       role,
       expires_at: timestamp(now() + durationMs(expires)),
     };
