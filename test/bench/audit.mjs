@@ -145,6 +145,7 @@ async function measure(gate, events) {
   }
   const [log, key] = [join(folder, 'export.jsonl'), join(folder, 'key.pem')];
   const rebuild = await inGate(['audit', 'rebuild']);
+  console.table({ rebuild });
   const exported = await inGate(['audit', 'export', '--out', log]);
   writeFileSync(key, (await run(['audit', 'key'], gate.env)).stdout);
   const [{ usage }, wall] = await timed(() => run(['audit', 'verify', log, '--key', key]));
@@ -152,7 +153,7 @@ async function measure(gate, events) {
     `The export is ${Math.round(statSync(log).size / 1e6)} MB. For rebuild and export, CPU and memory are the gate's.`,
   );
   rmSync(log);
-  console.table({ rebuild, export: exported, verify: row(wall, cpuSeconds(usage), usage) });
+  console.table({ export: exported, verify: row(wall, cpuSeconds(usage), usage) });
 }
 
 /** The first time counts for most: after it, the actions found are cached. */
@@ -173,16 +174,18 @@ async function query(gate) {
     `actions/${old.id}/receipt`,
     'review-health',
   ]) {
+    const before = await gate.usage();
+    const ask = () => timed(() => gate.call('auditor', `/v1/audit/${path}`));
+    const [reply, first] = await ask();
+    const cpu = cpuSeconds(await gate.usage()) - cpuSeconds(before);
     const times = [];
-    let reply, seconds;
-    for (let turn = 0; turn < 9; turn++) {
-      [reply, seconds] = await timed(() => gate.call('auditor', `/v1/audit/${path}`));
-      times.push(+(seconds * 1000).toFixed(1));
-    }
+    for (let turn = 0; turn < 9; turn++) times.push((await ask())[1]);
+    const ms = (seconds) => +(seconds * 1000).toFixed(1);
     rows[path.replace(old.id, 'ID')] = {
       items: reply.items?.length ?? '',
-      'first ms': times[0],
-      'median ms': times.sort((a, b) => a - b)[4],
+      'first ms': ms(first),
+      'its CPU ms': ms(cpu),
+      'median ms after': ms(times.sort((a, b) => a - b)[4]),
     };
   }
   console.table(rows);
@@ -203,8 +206,8 @@ try {
   console.log(
     `${events} events of ${actions} actions. Ready ${seconds.toFixed(2)} s after a restart (${cpuSeconds(await gate.usage()).toFixed(2)} s of CPU).`,
   );
-  await measure(gate, events);
   await query(gate);
+  await measure(gate, events);
 } finally {
   await gate?.stop();
   desk.close().closeAllConnections();

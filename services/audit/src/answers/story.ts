@@ -58,7 +58,7 @@ const approval = (action: Action): Lines => [
   ...(action.why ?? []).map(({ message }) => `Why a person: ${message}`),
   ...action.reviews.map((review) => reviewLine(review, action.counted_reviews)),
   action.released_by && `${action.released_by} released it.`,
-  action.awaiting_roles && `It waits for: ${action.awaiting_roles.join(', ')}`,
+  Boolean(action.awaiting_roles?.length) && `It waits for: ${action.awaiting_roles?.join(', ')}`,
 ];
 
 const before = (action: Action): Lines => [

@@ -22,6 +22,7 @@ import {
 } from '@deedgate/log-proof';
 import { Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
+import { leavesOf } from '../trail/action-row';
 import { Trail } from '../trail/trail';
 import { KeptFile } from './kept-file';
 import { type Head, LogTree } from './log-tree';
@@ -93,12 +94,7 @@ export class Notary {
   async receipt(actionId: string): Promise<Receipt> {
     const head = await this.advance();
     const row = await this.trail.find(actionId);
-    const indexes =
-      row?.leaves
-        .trim()
-        .split(' ')
-        .map(Number)
-        .filter((index) => index < head.size) ?? [];
+    const indexes = row ? leavesOf(row).filter((index) => index < head.size) : [];
     if (indexes.length === 0) throw noSuchAction();
     const stream = actionStream(actionId);
     const stored = await this.runtime.store.read(stream);

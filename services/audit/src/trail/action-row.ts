@@ -66,9 +66,14 @@ export function reviewerIn(event: LogEvent): string | undefined {
   return event.type === 'action.released' ? event.data.by : undefined;
 }
 
-/** Folds one of the action's own events into its row. */
-export function applyTo(row: ActionRow, event: LogEvent, leaf: number): void {
+export function addLeaf(row: ActionRow, leaf: number): void {
   row.leaves += `${leaf} `;
+}
+
+export const leavesOf = (row: ActionRow) => row.leaves.trim().split(' ').map(Number);
+
+/** Folds one of the action's own events into its row. */
+export function applyTo(row: ActionRow, event: LogEvent): void {
   if (event.progress) row.status = event.progress.status;
   if (row.status === 'awaiting_review') row.asked_at ??= Date.parse(event.occurred_at);
 

@@ -1,4 +1,11 @@
-import { type ActionKind, type CompensationState, OPEN_STATUSES, type Status } from '@deedgate/contracts';
+import {
+  actionIdOf,
+  type ActionKind,
+  actionStream,
+  type CompensationState,
+  OPEN_STATUSES,
+  type Status,
+} from '@deedgate/contracts';
 import type { Database } from 'better-sqlite3';
 import { type ActionRow, reviewerTag } from './action-row';
 
@@ -98,6 +105,7 @@ type Group = Pick<ActionRow, 'seq' | 'requested_at' | (typeof GROUPS)[number]>;
 /** Gathers a batch's changes, so that an action costs one write however many of its events the batch holds. */
 export class ActionWriter {
   private readonly sql;
+  /** By stream. */
   private readonly drafts = new Map<string, { row: ActionRow; stored?: Group }>();
   private readonly reviewers = new Map<number, Set<string>>();
   private lastSeq: number;
@@ -117,19 +125,20 @@ export class ActionWriter {
     this.lastSeq = db.prepare<[], number | null>('SELECT max(seq) FROM actions').pluck().get() ?? 0;
   }
 
-  create(make: (seq: number) => ActionRow): ActionRow {
+  create(stream: string, make: (seq: number) => ActionRow): ActionRow {
     const row = make(++this.lastSeq);
-    this.drafts.set(row.id, { row });
+    this.drafts.set(stream, { row });
     return row;
   }
 
   /** The row, to be changed in place. */
-  edit(id: string): ActionRow {
-    const draft = this.drafts.get(id);
+  edit(stream: string): ActionRow {
+    const draft = this.drafts.get(stream);
     if (draft) return draft.row;
+    const id = actionIdOf(stream);
     const row = this.sql.open.get(id) ?? searchActions(this.db, { id }, 1)[0];
     if (!row) throw new Error(`The log has been altered: it speaks of ${id}, but holds no request for it`);
-    this.drafts.set(id, { row, stored: { ...row } });
+    this.drafts.set(stream, { row, stored: { ...row } });
     return row;
   }
 
@@ -137,7 +146,7 @@ export class ActionWriter {
   editAll(search: Search): ActionRow[] {
     this.flush();
     const rows = searchActions(this.db, search, Number.MAX_SAFE_INTEGER);
-    for (const row of rows) this.drafts.set(row.id, { row, stored: { ...row } });
+    for (const row of rows) this.drafts.set(actionStream(row.id), { row, stored: { ...row } });
     return rows;
   }
 

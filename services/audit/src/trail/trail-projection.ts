@@ -1,7 +1,8 @@
-import { actionIdOf, isActionStream, type LogEvent } from '@deedgate/contracts';
+import { actionStream, isActionStream, type LogEvent } from '@deedgate/contracts';
+import type { LogEntry } from '@deedgate/event-store';
 import { decode } from '@deedgate/ledger';
 import type { Projection } from '@deedgate/projections';
-import { applyTo, applyUndo, newRow, reviewerIn } from './action-row';
+import { addLeaf, applyTo, applyUndo, newRow, reviewerIn } from './action-row';
 import { ACTIONS_SCHEMA, ActionWriter } from './action-table';
 import { DRIFT_SCHEMA, DriftWriter } from './drift-table';
 import { RUNS_SCHEMA, RunWriter } from './run-table';
@@ -12,6 +13,17 @@ const SCHEMA = `
   CREATE TABLE log (size INTEGER);
   INSERT INTO log VALUES (0);
 `;
+
+/** Nearly half of all events, and parsing is most of what a rebuild costs. */
+const ROUTINE = new Set<string>([
+  'observation.requested',
+  'resource.observed',
+  'effect.requested',
+  'effect.started',
+  'run.stepped',
+  'limit.reserved',
+  'turn.taken',
+] satisfies LogEvent['type'][]);
 
 /** Ids, keyed hashes and times. Answers are filled in from the streams, so erasure has nothing to purge here. */
 export const trailProjection: Projection = {
@@ -30,12 +42,13 @@ export const trailProjection: Projection = {
     function onAction(event: LogEvent, leaf: number) {
       const row =
         event.type === 'action.requested'
-          ? actions.create((seq) => newRow(seq, event, event.data))
-          : actions.edit(actionIdOf(event.stream));
-      applyTo(row, event, leaf);
+          ? actions.create(event.stream, (seq) => newRow(seq, event, event.data))
+          : actions.edit(event.stream);
+      addLeaf(row, leaf);
+      applyTo(row, event);
       const reviewer = reviewerIn(event);
       if (reviewer !== undefined) actions.addReviewer(row, reviewer);
-      if (row.undoes) applyUndo(actions.edit(row.undoes), row);
+      if (row.undoes) applyUndo(actions.edit(actionStream(row.undoes)), row);
       runs.onAction(event, row);
       drift.onAction(event, row);
       votes.onAction(event, row);
@@ -55,9 +68,14 @@ export const trailProjection: Projection = {
 
     return (entries) => {
       const firstIndex = (grow.get(entries.length) ?? 0) - entries.length;
+      const latest = new Map<string, LogEntry>();
+      for (const entry of entries) latest.set(entry.stream, entry);
       entries.forEach((entry, offset) => {
-        if (isActionStream(entry.stream)) onAction(decode(entry), firstIndex + offset);
-        else onOther(decode(entry));
+        const routine = ROUTINE.has(entry.type);
+        if (!isActionStream(entry.stream)) return routine || onOther(decode(entry));
+        // All that a routine event tells is a status, which the action's next event replaces.
+        if (routine && latest.get(entry.stream) !== entry) addLeaf(actions.edit(entry.stream), firstIndex + offset);
+        else onAction(decode(entry), firstIndex + offset);
       });
       actions.flush();
       runs.flush();
