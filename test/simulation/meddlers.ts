@@ -22,7 +22,7 @@ const REACTIONS = {
   'action.edited': { rulebook: 2, cancel: 1 },
   'effect.requested': BEFORE_THE_EFFECT,
   'turn.taken': BEFORE_THE_EFFECT,
-  'effect.started': BEFORE_THE_EFFECT,
+  'effect.started': { ...BEFORE_THE_EFFECT, 'cancel run': 10 },
   'effect.deferred': BEFORE_THE_EFFECT,
   'effect.held': { resume: 5, cancel: 1, rulebook: 1 },
   'effect.recorded': { undo: 9, 'undo run': 1, replay: 4, 'change ticket': 1 },

@@ -92,19 +92,25 @@ function objectionUnder(control, given) {
   return story.request.undoes ? objectionToUndo(given) : objectionToRequest(given, control);
 }
 
+/** Whether the run was cancelled before the event that the claim follows, or its caller had heard so by the claim. */
+function wasRunCancelled({ story, claim, events, cancelledRuns }) {
+  const cause = story.events[claim.revision - 1];
+  const stop = events.find(({ stream, data }) => stream === `run-${story.request.run}` && data.reason === 'cancelled');
+  if (!stop) return false;
+  // A retry of what may already have happened cannot be cancelled, so one may be under way.
+  const stoppable = cause.data.progress.status === 'approved';
+  return stop.position < cause.position || (stoppable && cancelledRuns.some((heard) => heard <= claim.position));
+}
+
 function objectionTo(given) {
-  const { story, send, claim, controls, cancelledRuns, skewMs } = given;
+  const { story, send, claim, controls, skewMs } = given;
   if (send.user !== story.content.user_id) return 'is for another user';
   if (story.last(['action.cancelled', 'action.expired'], claim.position)) return 'was cancelled or had expired';
   if (story.all('review.recorded', claim.position).some(({ data }) => data.decision === 'rejected'))
     return 'was rejected';
   const { expires_at } = story.last(['action.assessed'], claim.position)?.data.terms ?? {};
   if (send.at > Date.parse(expires_at) + CHECK_TO_SEND_MS + skewMs) return 'came after its approval had expired';
-  // A retry of what may already have happened is no new decision, and may be under way when the run is cancelled.
-  const decided = story.events[claim.revision - 1].data.progress.status === 'approved';
-  const inRun = story.request.run !== undefined && story.request.agent === 'worker';
-  if (decided && inRun && cancelledRuns.some((position) => position <= claim.position))
-    return 'was claimed after its run was cancelled';
+  if (wasRunCancelled(given)) return 'was claimed after its run was cancelled';
 
   // The rules may change between the claim and the send. It must be allowed under one state of them.
   const from = controls.findLastIndex(({ position }) => position < claim.position);
