@@ -10,7 +10,10 @@ const gate = useGate((config) => {
   const args = [join(ROOT, 'test/support/providers/mcp-server.mjs')];
   config.connectors.upstream = { type: 'mcp', command: process.execPath, args };
   const read = { connector: 'upstream', risk: 'internal-read', timeout: '50s' };
-  config.tools.reply = { ...read, input: { properties: { anything: true } } };
+  config.tools.reply = {
+    ...read,
+    input: { properties: { anything: true, zone: { type: 'string', 'x-mcp-header': 'Zone' } } },
+  };
   config.tools.long_id = read;
   config.tools.guarded = { ...read, operation: 'reply' };
   config.policy.grants.push(
@@ -205,7 +208,7 @@ describe('awkward input', () => {
     const { tools } = await client.listTools();
     expect(tools.find(({ name }) => name === 'reply').inputSchema).toEqual({
       type: 'object',
-      properties: { anything: {} },
+      properties: { anything: {}, zone: { type: 'string' } },
     });
     expect(textOf(await client.call('add_tag', { tag: '😀'[0] }))).toContain('emoji');
   });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ROOT, runNode } from '../support/process';
 import { newProject, nodeCommand } from './project';
 
+/** docs/mcp.md says why the others do not apply. */
 const SCENARIOS = [
   'server-initialize',
   'ping',
@@ -42,15 +43,15 @@ afterAll(async () => {
   await project.remove();
 });
 
-test.each(SCENARIOS)('the conformance scenario %s passes', async (scenario) => {
-  const { code, stdout } = await runNode(
+test('the conformance scenarios for a tools server pass', async () => {
+  const { stdout } = await runNode(
     [
       ...['--import', join(__dirname, 'glob-for-node-20.mjs')],
       join(ROOT, 'node_modules/@modelcontextprotocol/conformance/dist/index.js'),
-      ...['server', '--url', `http://127.0.0.1:${proxy.address().port}/mcp`, '--scenario', scenario],
+      ...['server', '--url', `http://127.0.0.1:${proxy.address().port}/mcp`, '--suite', 'all'],
     ],
     { cwd: project.cwd },
   );
-  expect(stdout).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/);
-  expect(code).toBe(0);
-});
+  const passed = [...stdout.matchAll(/ ([\w-]+): [1-9]\d* passed, 0 failed$/gm)].map(([, scenario]) => scenario);
+  expect(passed).toEqual(SCENARIOS);
+}, 180_000);

@@ -1,4 +1,12 @@
-import { type Agent, hasEffect, isJsonObject, type Json, type Rulebook, type Tool } from '@deedgate/contracts';
+import {
+  type Agent,
+  hasEffect,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  type Rulebook,
+  type Tool,
+} from '@deedgate/contracts';
 import { grantedTools } from '@deedgate/rules';
 import type { Tool as McpTool } from '@modelcontextprotocol/server';
 
@@ -33,7 +41,16 @@ const OWN_TOOLS: McpTool[] = [
 /** Clients of 2025 refuse the whole list if one property's schema is `true` or `false`. */
 const asObject = (schema: Json) => (isJsonObject(schema) ? schema : schema ? {} : { not: {} });
 
-function inputSchemaOf({ input }: Tool, needsReason: boolean): McpTool['inputSchema'] {
+const parseObject: (text: string) => JsonObject = JSON.parse;
+
+/** `x-mcp-header` has a client copy an argument into a header. That is for the upstream server, not for the gate. */
+const withoutHeaderHints = (schema: JsonObject) =>
+  parseObject(
+    JSON.stringify(schema, (key, is: Json) => (key === 'x-mcp-header' && typeof is === 'string' ? undefined : is)),
+  );
+
+function inputSchemaOf(tool: Tool, needsReason: boolean): McpTool['inputSchema'] {
+  const input = withoutHeaderHints(tool.input);
   const schema: McpTool['inputSchema'] = { ...input, type: 'object' };
   if (isJsonObject(input.properties)) {
     schema.properties = Object.fromEntries(Object.entries(input.properties).map(([key, is]) => [key, asObject(is)]));
