@@ -8,7 +8,6 @@ import {
   sameJson,
   termsOf,
 } from '@deedgate/domain';
-import { KeyedQueue } from '@deedgate/ledger';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from './connectors';
 import {
@@ -62,21 +61,9 @@ function afterRefusal(state: ActionState, code: RefusalCode, runCancelled: boole
 
 /** Performs effects: `canExecute`, the resource's turn and a second look, the claim, the call, the record. */
 export class Effects {
-  /** Actions on one resource wait here, where that costs nothing, before they contend in the log. */
-  private readonly resources = new KeyedQueue();
-
   constructor(private readonly bench: Workbench) {}
 
   async execute(state: ActionState): Promise<ActionState> {
-    const { runtime, tools } = this.bench;
-    const slot = tools.bind((await runtime.control.current()).rulebook, state.request.tool)?.slot;
-    const attempt = async () => (runtime.stopping.aborted ? state : this.attempt(state));
-    const inSlot = () => slot?.(attempt) ?? attempt();
-    const resource = state.assessed?.look && termsOf(state)?.resource;
-    return resource ? this.resources.run(resource, inSlot) : inSlot();
-  }
-
-  private async attempt(state: ActionState): Promise<ActionState> {
     const { runtime, tools } = this.bench;
     let control = await runtime.control.current();
     const bound = tools.bind(control.rulebook, state.request.tool);

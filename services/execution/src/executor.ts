@@ -1,5 +1,6 @@
 import type { Step } from '@deedgate/contracts';
-import { type ActionState, nextStep } from '@deedgate/domain';
+import { type ActionState, nextStep, termsOf } from '@deedgate/domain';
+import { KeyedQueue } from '@deedgate/ledger';
 import { Runtime, Sweep } from '@deedgate/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Effects } from './effects';
@@ -9,12 +10,21 @@ import { Tools } from './tools';
 import { ACTOR, Workbench } from './workbench';
 
 type Take = (bench: Workbench, state: ActionState) => Promise<ActionState>;
+type Queue = (task: () => Promise<boolean>) => Promise<boolean>;
+
+/** The tool in whose connector's slot a step runs, if it calls one. */
+function toolCalledBy(step: Step, state: ActionState): string | undefined {
+  if (step === 'observe') return state.look?.tool;
+  return step === 'preview' || step === 'abandon' || step === 'link' ? undefined : state.request.tool;
+}
 
 @Injectable()
 export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly bench;
   private readonly sweep;
   private readonly steps: Partial<Record<Step, Take>>;
+  /** Effects on one resource wait here, where that costs nothing, before they contend in the log. */
+  private readonly resources = new KeyedQueue();
   /** The actions in hand, and whether each was woken again meanwhile. */
   private readonly jobs = new Map<string, { again: boolean; done?: Promise<void> }>();
 
@@ -58,32 +68,52 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async work(id: string, job: { again: boolean }): Promise<void> {
-    const { actions, log } = this.runtime;
     try {
       while (job.again) {
         job.again = false;
-        let state = await actions.load(id);
-        while (state) state = await this.takeStep(state);
+        const queue = await this.queueFor(id);
+        if (queue && (await queue(() => this.takeStep(id)))) job.again = true;
       }
     } catch (err) {
-      log.error({ err, action: id }, 'A step failed, and is left for the sweep');
+      this.runtime.log.error({ err, action: id }, 'A step failed, and is left for the sweep');
     } finally {
       this.jobs.delete(id);
     }
   }
 
-  /** Gives the state after the step, or nothing if there was none to take or it changed nothing. */
-  private async takeStep(state: ActionState): Promise<ActionState | undefined> {
-    const { stopping, now, actions, log } = this.runtime;
-    const next = nextStep(state);
-    const take = next && this.steps[next.step];
+  private dueStep(state: ActionState | undefined): Step | undefined {
+    const next = state && nextStep(state);
     // A held action is looked at whenever it is woken, since what held it may have gone.
-    const due = !next?.at || state.held !== undefined || Date.parse(next.at) <= now();
-    if (!take || !due || stopping.aborted) return undefined;
+    const due = !next?.at || state?.held !== undefined || Date.parse(next.at) <= this.runtime.now();
+    return next && due && next.step in this.steps && !this.runtime.stopping.aborted ? next.step : undefined;
+  }
+
+  /** Where the action's next step waits its turn. Only its id waits there, so a long queue holds no payloads. */
+  private async queueFor(id: string): Promise<Queue | undefined> {
+    const state = await this.runtime.actions.load(id);
+    const step = this.dueStep(state);
+    if (!state || !step) return undefined;
+    const called = toolCalledBy(step, state);
+    const slot =
+      called === undefined ? undefined : this.tools.bind((await this.runtime.control.current()).rulebook, called)?.slot;
+    return this.queueOf(slot, step === 'execute' && state.assessed?.look ? termsOf(state)?.resource : undefined);
+  }
+
+  private queueOf(slot: Queue = (task) => task(), resource?: string): Queue {
+    return resource === undefined ? slot : (task) => this.resources.run(resource, () => slot(task));
+  }
+
+  /** Says whether the step left the action with another. */
+  private async takeStep(id: string): Promise<boolean> {
+    const { actions, log } = this.runtime;
+    const state = await actions.load(id);
+    const step = this.dueStep(state);
+    const take = step && this.steps[step];
+    if (!state || !take) return false;
     const erased = !state.content && state.status !== 'executing' && state.status !== 'unknown';
-    const after = erased ? await actions.cancel(state.id, ACTOR, 'erasure') : await take(this.bench, state);
+    const after = erased ? await actions.cancel(id, ACTOR, 'erasure') : await take(this.bench, state);
     if (after.status === 'unknown' && state.status !== 'unknown')
-      log.warn({ action: state.id }, 'The outcome of an effect is unknown');
-    return after.revision === state.revision ? undefined : after;
+      log.warn({ action: id }, 'The outcome of an effect is unknown');
+    return after.revision !== state.revision && this.dueStep(after) !== undefined;
   }
 }
