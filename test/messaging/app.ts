@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { Consumes, openBus } from '@deedgate/messaging';
 import { Controller, Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { Ctx, Payload } from '@nestjs/microservices';
+import { Payload } from '@nestjs/microservices';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { randomUUID } from 'node:crypto';
 import pino from 'pino';
@@ -28,13 +28,13 @@ export async function startApp({ env = {}, services = ['policy'], handle = (call
   @Controller()
   class Handlers {
     @Consumes('policy', 'assessments.requested')
-    assess(@Payload() payload, @Ctx() { traceparent }) {
-      return take({ by: 'policy', payload, traceparent });
+    assess(@Payload() payload) {
+      return take({ by: 'policy', payload });
     }
 
     @Consumes('intake', 'actions.submitted')
-    submit(@Payload() payload, @Ctx() { traceparent }) {
-      return take({ by: 'intake', payload, traceparent });
+    submit(@Payload() payload) {
+      return take({ by: 'intake', payload });
     }
 
     @Consumes('review', 'actions.updated')

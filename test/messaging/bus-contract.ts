@@ -18,12 +18,11 @@ export function busContract(start) {
     ]);
   });
 
-  it('delivers the data and the trace context unchanged', async () => {
+  it('delivers the data unchanged', async () => {
     const app = await start();
     const data = { text: 'naïve 🙂', digits: '007', nested: { list: [1, null, true] } };
-    const traceparent = '00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01';
-    await app.bus.publish([{ ...assess('{"a":1}', data), traceparent }]);
-    await eventually(() => expect(app.calls).toEqual([{ by: 'policy', payload: data, traceparent }]));
+    await app.bus.publish([assess('{"a":1}', data)]);
+    await eventually(() => expect(app.calls).toEqual([{ by: 'policy', payload: data }]));
   });
 
   it('keeps the messages of one key in order', async () => {

@@ -135,9 +135,9 @@ describeWith(kafka, 'the Kafka bus', () => {
     const texts = ['aaa.bbb.ccc\n', '{"n": 12345678901234567890}', '007'];
     await send(
       'actions.submitted',
-      texts.map((value) => ({ key: 'k', value, headers: { traceparent: 'trace' } })),
+      texts.map((value) => ({ key: 'k', value })),
     );
-    const expected = texts.map((payload) => ({ by: 'intake', payload, traceparent: 'trace' }));
+    const expected = texts.map((payload) => ({ by: 'intake', payload }));
     await eventually(() => expect(app.calls).toEqual(expected));
   });
 

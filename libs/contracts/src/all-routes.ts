@@ -4,6 +4,7 @@ import { evaluationRoutes } from './evaluation';
 import { noticeRoutes } from './notices';
 import { processRoutes } from './process-routes';
 import { type Route, routes } from './routes';
+import { rulebookRoutes } from './rulebook-routes';
 import { consoleRoutes, sessionRoutes } from './session-routes';
 import { submissionRoutes } from './submissions';
 
@@ -17,5 +18,6 @@ export const allRoutes: Record<string, Route> = {
   ...noticeRoutes,
   ...submissionRoutes,
   ...mcpRoutes,
+  ...rulebookRoutes,
   ...processRoutes,
 };

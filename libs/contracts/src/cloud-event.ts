@@ -22,7 +22,6 @@ export const CloudEvent = z
     subject: z.string().min(1).optional().describe("The record's key: the action id, where there is one."),
     time: Timestamp.optional(),
     datacontenttype: z.string().optional(),
-    traceparent: z.string().optional().describe('W3C trace context.'),
     data: JsonObject,
   })
   .meta({ id: 'CloudEvent' });

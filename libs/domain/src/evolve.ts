@@ -71,7 +71,8 @@ const newRound = (state: ActionState): Change => ({
 const describe = ({ seats, release, own_user }: Requirements) =>
   JSON.stringify([seats.map((seat) => [seat.role, seat.quorum, seat.people_only]), release, own_user]);
 
-const sameTerms = (a: Terms | undefined, b: Terms | undefined) =>
+/** Whether votes given on the one stand on the other. */
+export const sameTerms = (a: Terms | undefined, b: Terms | undefined) =>
   a !== undefined && a.digest === b?.digest && describe(a.requirements) === describe(b.requirements);
 
 function assessed(state: ActionState, { data, secret }: FactOf<'action.assessed'>): Change {

@@ -1,4 +1,11 @@
-import { EventHeader, type LogFact, type Recorded, SCHEMA_VERSION, timestamp } from '@deedgate/contracts';
+import {
+  EventHeader,
+  type LogEvent,
+  type LogFact,
+  type Recorded,
+  SCHEMA_VERSION,
+  timestamp,
+} from '@deedgate/contracts';
 import { type EventStore, type NewEvent, NO_STREAM, type StoredEvent } from '@deedgate/event-store';
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
@@ -7,6 +14,8 @@ import { KeyedQueue } from './keyed-queue';
 import { Keyring, seal, unseal } from './keyring';
 import { Names } from './names';
 import type { Fold, StreamKind } from './stream-kind';
+
+const FAILURE_LASTS_MS = 10_000;
 
 export interface Author {
   actor: string;
@@ -19,6 +28,9 @@ export type Decide<State, F> = (state: State | undefined) => F[] | Promise<F[]>;
 /** The log as services use it: folded streams, and the one write loop. */
 export class Ledger {
   private readonly caches = new Set<{ clear(): void }>();
+  /** Each hears of this process's appends, once they are durable. */
+  readonly listeners = new Set<(append: { events: LogEvent[]; previousAt?: string }) => void>();
+  private failedAt?: number;
   private readonly queue = new KeyedQueue();
 
   private constructor(
@@ -59,13 +71,24 @@ export class Ledger {
         const before = await this.fold(kind, stream);
         const facts = await decide(before?.state);
         if (facts.length === 0) return before?.state;
-        const { events, after } = await this.write(kind, stream, author, before, facts);
-        if (await this.store.append(stream, before?.revision ?? NO_STREAM, events)) {
-          return this.remember(kind, stream, after)?.state;
-        }
+        const { events, logged, after } = await this.write(kind, stream, author, before, facts);
+        if (!(await this.store.append(stream, before?.revision ?? NO_STREAM, events).catch(this.noteFailure))) continue;
+        this.failedAt = undefined;
+        for (const listener of this.listeners) listener({ events: logged, previousAt: before?.lastAt });
+        return this.remember(kind, stream, after)?.state;
       }
     });
   }
+
+  /** Whether the last append failed, a short while ago. It lapses, since a process that is sent no work tries no other. */
+  get failedLately(): boolean {
+    return this.failedAt !== undefined && this.now() - this.failedAt < FAILURE_LASTS_MS;
+  }
+
+  private readonly noteFailure = (error: unknown): never => {
+    this.failedAt = this.now();
+    throw error;
+  };
 
   /** Drops every key and every opened secret that this process holds. */
   forget(): void {
@@ -116,6 +139,7 @@ export class Ledger {
     const key = facts.some(({ secret }) => secret) ? await this.sealingKey(stream, author, before) : undefined;
     const occurredAt = timestamp(this.now());
     const events: NewEvent[] = [];
+    const logged: LogEvent[] = [];
     let after = before;
     for (const fact of facts) {
       const id = randomUUID();
@@ -139,9 +163,11 @@ export class Ledger {
       const body = JSON.stringify(progress ? { ...stored, data: { ...fact.data, progress } } : stored);
       events.push({ id, type: fact.type, body });
       after = kind.folded(after, state, stored, body);
-      expectInLog(body, Object.assign<EventHeader, LogFact, object>(stored, fact, { secret: undefined, progress }));
+      const event = Object.assign<EventHeader, LogFact, object>(stored, fact, { secret: undefined, progress });
+      expectInLog(body, event);
+      logged.push(event);
     }
-    return { events, after };
+    return { events, logged, after };
   }
 
   private sealingKey(stream: string, { subject }: Author, fold: Fold<unknown> | undefined) {

@@ -8,6 +8,7 @@ export interface Fold<State> {
   state: State;
   revision: number;
   lastId: string;
+  lastAt: string;
   lastHash: string;
   bytes: number;
   /** The key of the stream's first secret. Later ones use it too, so that none outlives an erasure. */
@@ -63,13 +64,14 @@ export class StreamKind<State, F extends Fact> {
   folded(
     fold: Fold<State> | undefined,
     state: State,
-    { id, revision, sealed }: EventHeader,
+    { id, revision, occurred_at, sealed }: EventHeader,
     body: string,
   ): Fold<State> {
     return {
       state,
       revision,
       lastId: id,
+      lastAt: occurred_at,
       lastHash: hash('sha256', body),
       bytes: body.length + (this.rules.lastOnly ? 0 : (fold?.bytes ?? 0)),
       sealedBy: fold?.sealedBy ?? (sealed ? { subject: sealed.subject, key_id: sealed.key_id } : undefined),

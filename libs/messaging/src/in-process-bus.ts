@@ -27,7 +27,7 @@ class InProcessServer extends Server implements CustomTransportStrategy {
     const handler = this.messageHandlers.get(message.topic);
     if (!handler || !this.listening) return;
     this.running++;
-    runHandler(handler, message.data, message).then(this.finished, (err: unknown) => {
+    runHandler(handler, message.data).then(this.finished, (err: unknown) => {
       this.log.error({ err, topic: message.topic, key: message.key }, 'A handler failed');
       this.finished();
     });

@@ -1,14 +1,8 @@
 import type { JsonObject, Service, Topic } from '@deedgate/contracts';
 import type { CustomTransportStrategy } from '@nestjs/microservices';
 
-/** What a handler gets as `@Ctx()`. */
-export interface Delivery {
-  /** W3C trace context, passed from the publisher to the handler. */
-  traceparent?: string;
-}
-
 /** Over Kafka, a CloudEvent. */
-export interface Message extends Delivery {
+export interface Message {
   topic: Topic;
   /** Messages with one key stay in order. */
   key: string;

@@ -46,6 +46,11 @@ export class OpenActions {
           'UPDATE actions SET stale = NULL WHERE seq IN (SELECT seq FROM actions WHERE stale NOT NULL LIMIT ?) RETURNING id',
         )
         .pluck(),
+      backlog: db
+        .prepare<[], number>(
+          "SELECT count(*) FROM actions WHERE overdue_at NOT NULL AND service IN ('policy', 'execution')",
+        )
+        .pluck(),
       waitingOf: db.prepare<[string], number>('SELECT total(count) FROM waiting WHERE agent = ?').pluck(),
       roleSets: db.prepare<[], { roles: string; count: number }>(
         'SELECT roles, sum(count) AS count FROM waiting WHERE count > 0 GROUP BY roles',
@@ -73,8 +78,8 @@ export class OpenActions {
     };
   }
 
-  caughtUp(): Promise<void> {
-    return this.runner.caughtUp();
+  caughtUp(withinMs?: number): Promise<void> {
+    return this.runner.caughtUp(withinMs);
   }
 
   /** A service's work that is due. Each is put off until `again`, in case nothing comes of it. */
@@ -93,6 +98,11 @@ export class OpenActions {
   /** Actions that were waiting for review when the rulebook changed. */
   takeStale(limit: number): string[] {
     return this.sql.takeStale.all(limit);
+  }
+
+  /** How many actions wait for the gate itself, and not for a person or a timer. */
+  backlog(): number {
+    return this.sql.backlog.get() ?? 0;
   }
 
   waitingOf(agent: string): number {

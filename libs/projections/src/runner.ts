@@ -1,5 +1,6 @@
 import { Problem } from '@deedgate/contracts';
 import type { EventStore, LogEntry, Position } from '@deedgate/event-store';
+import { decode } from '@deedgate/ledger';
 import type { Database } from 'better-sqlite3';
 import type { Logger } from 'pino';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,6 +20,7 @@ const GATHER_MS = 50;
 const GATHER_ENTRIES = 4000;
 const RETRY_MS = 1000;
 const CATCH_UP_MS = 30_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Saved {
   position: Position;
@@ -33,6 +35,7 @@ export class ProjectionRunner {
   private readonly waiters = new Set<{ position: Position; resolve: () => void }>();
   private following = new AbortController();
   private running: Promise<void> = Promise.resolve();
+  private rebuildsTo?: Position;
   private flush = () => {};
   /** Why the projection has stopped advancing, if it has. */
   failure?: Error;
@@ -56,6 +59,16 @@ export class ProjectionRunner {
     return this.saved?.position;
   }
 
+  get rebuilding(): boolean {
+    return this.rebuildsTo !== undefined && !this.reached(this.rebuildsTo);
+  }
+
+  /** The age of the oldest event that it has not folded. */
+  async lagMs(now: number): Promise<number> {
+    const [oldest] = await this.store.readLog(this.saved?.position, 1);
+    return oldest ? Math.max(0, now - Date.parse(decode(oldest).occurred_at)) : 0;
+  }
+
   async start(): Promise<void> {
     if (this.saved && (await this.store.entryAt(this.saved.position))?.id !== this.saved.event_id) {
       throw new Error(
@@ -68,7 +81,7 @@ export class ProjectionRunner {
   }
 
   /** Resolves once every append acknowledged before the call is in the tables. */
-  async caughtUp(): Promise<void> {
+  async caughtUp(withinMs = CATCH_UP_MS): Promise<void> {
     const position = await this.store.head();
     if (position === undefined || this.reached(position)) return;
     if ((this.gathered.at(-1)?.position ?? '') >= position) this.flush();
@@ -81,12 +94,15 @@ export class ProjectionRunner {
           resolve();
         },
       };
-      const timeout = setTimeout(() => {
-        this.waiters.delete(waiter);
-        reject(
-          new Problem(503, 'catching_up', `The ${this.projection.name} index is behind the log. Try again shortly.`),
-        );
-      }, CATCH_UP_MS).unref();
+      const timeout = setTimeout(
+        () => {
+          this.waiters.delete(waiter);
+          reject(
+            new Problem(503, 'catching_up', `The ${this.projection.name} index is behind the log. Try again shortly.`),
+          );
+        },
+        Math.min(withinMs, LONGEST_TIMER_MS),
+      ).unref();
       this.waiters.add(waiter);
     });
   }
@@ -94,6 +110,7 @@ export class ProjectionRunner {
   /** Empties the tables and starts again from the first event. `caughtUp` waits for it. */
   async rebuild(): Promise<void> {
     await this.stop();
+    this.rebuildsTo = this.saved?.position ?? this.rebuildsTo;
     this.empty();
     await this.start();
   }

@@ -34,6 +34,8 @@ export class Runtime {
   readonly runs;
   readonly projections;
   readonly watcher;
+  /** What a service has found wrong and cannot mend by itself. The process is not ready while there is any. */
+  readonly faults = new Set<string>();
   private readonly stopper = new AbortController();
   private index?: OpenActions;
 
@@ -64,6 +66,10 @@ export class Runtime {
   /** The index of open actions, kept only by a process with a service that asks for it when it is constructed. */
   useOpenActions(): OpenActions {
     return (this.index ??= new OpenActions(this.projections));
+  }
+
+  get openActions(): OpenActions | undefined {
+    return this.index;
   }
 
   /** Aborts when the process begins to shut down. */

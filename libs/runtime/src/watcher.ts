@@ -15,6 +15,7 @@ interface Waiter {
 /** Follows the log for callers who wait, so that they hear of a change made by any replica. */
 export class Watcher {
   private readonly waiters = new Map<string, Set<Waiter>>();
+  failed = false;
   stopped: Promise<void> = Promise.resolve();
 
   constructor(private readonly runtime: Runtime) {}
@@ -26,7 +27,10 @@ export class Watcher {
     });
     this.stopped = store
       .follow(await store.head(), (entries) => this.notice(entries), stopping)
-      .catch((err: unknown) => log.error({ err }, 'The log can no longer be followed, so waits run to their end'));
+      .catch((err: unknown) => {
+        this.failed = true;
+        log.error({ err }, 'The log can no longer be followed, so waits run to their end');
+      });
   }
 
   /** The action once `until` holds for it, or as it stands when time is up. */

@@ -14,6 +14,7 @@ import { type ActionState, canonicalJson, type FactOf, kindOf, sameJson, toolIn 
 import { Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
+import { Backlog } from './backlog';
 import { LastSuccesses } from './last-successes';
 import { classifyRepeat, latestGeneration } from './repeats';
 
@@ -42,8 +43,10 @@ function sameContent(earlier: ActionState, { data, secret }: Requested): boolean
 @Injectable()
 export class Intake {
   private readonly successes;
+  private readonly backlog;
 
   constructor(private readonly runtime: Runtime) {
+    this.backlog = new Backlog(runtime);
     this.successes = new LastSuccesses(runtime.projections);
   }
 
@@ -57,6 +60,7 @@ export class Intake {
     pin?: (placement: Placement) => Promise<Placement>,
   ): Promise<Submitted> {
     const { actions, control } = this.runtime;
+    this.backlog.checkRoom();
     const tool = toolIn((await control.current()).rulebook, request.action_type);
     const fact = this.factOf(agent, request, kindOf(request.action_type, tool));
     const keyed = fact.data.kind !== 'read' && !request.dry_run && request.idempotency_key !== undefined;

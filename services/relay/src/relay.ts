@@ -5,6 +5,10 @@ import { Runtime } from '@deedgate/runtime';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { messagesFor } from './messages-for';
 
+const OTHER_STORE =
+  'The event store lacks events that the relay has published, so it is another store or an older copy. ' +
+  'Give each gate, and a restored one, its own DEEDGATE_KAFKA_PREFIX';
+
 /** The outbox: publishes the log from a saved position, so that nothing else writes to both store and broker. */
 @Injectable()
 export class Relay implements OnModuleInit {
@@ -31,9 +35,7 @@ export class Relay implements OnModuleInit {
   private async savedPosition({ from }: Lease): Promise<Position | undefined> {
     if (typeof from === 'string') return undefined;
     if ((await this.runtime.store.entryAt(from.position))?.id === from.eventId) return from.position;
-    throw new Error(
-      'The event store lacks events that the relay has published, so it is another store or an older copy. ' +
-        'Give each gate, and a restored one, its own DEEDGATE_KAFKA_PREFIX.',
-    );
+    this.runtime.faults.add(OTHER_STORE);
+    throw new Error(OTHER_STORE);
   }
 }

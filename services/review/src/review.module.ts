@@ -8,6 +8,7 @@ import { Queue } from './queue';
 import { Reviews } from './reviews';
 import { ReviewsController } from './reviews.controller';
 import { SessionController } from './session/session.controller';
+import { RulebookController } from './rulebook.controller';
 import { Switchboard } from './switchboard';
 import { VotesController } from './votes.controller';
 
@@ -15,6 +16,7 @@ import { VotesController } from './votes.controller';
   controllers: [
     ReviewsController,
     ControlController,
+    RulebookController,
     SessionController,
     ConsoleController,
     SlackController,

@@ -8,7 +8,7 @@ import {
 } from '@deedgate/contracts';
 import type { KafkaMessage } from 'kafkajs';
 import { z } from 'zod';
-import type { Delivery, Message } from '../port';
+import type { Message } from '../port';
 import { UNREADABLE_HEADER } from './codecs';
 
 /** Room for the largest request in base64, and half of what a broker takes in one batch by default. */
@@ -16,7 +16,7 @@ export const MAX_RECORD_BYTES = 512 * 1024;
 
 const HEADERS = { 'content-type': CLOUD_EVENT_CONTENT_TYPE };
 
-export function toRecord({ topic, key, id, time, traceparent, data }: Message) {
+export function toRecord({ topic, key, id, time, data }: Message) {
   const event: CloudEvent = {
     specversion: '1.0',
     id,
@@ -25,7 +25,6 @@ export function toRecord({ topic, key, id, time, traceparent, data }: Message) {
     subject: key,
     time,
     datacontenttype: 'application/json',
-    traceparent,
     data,
   };
   const value = Buffer.from(JSON.stringify(event));
@@ -44,17 +43,15 @@ function parse(text: string): unknown {
 }
 
 /** What a handler gets of a record. Throws a Problem if there is nothing to give it. */
-export function fromRecord(topic: Topic, { value, headers }: KafkaMessage): { payload: unknown; delivery: Delivery } {
+export function fromRecord(topic: Topic, { value, headers }: KafkaMessage): unknown {
   if (headers?.[UNREADABLE_HEADER]) throw unusable('unreadable_compression');
   if (!value?.length) throw unusable('empty');
   if (value.length > MAX_RECORD_BYTES) throw unusable('too_large');
   const text = value.toString();
-  if (SIGNED_TOPICS.includes(topic)) {
-    return { payload: text, delivery: { traceparent: headers?.traceparent?.toString() } };
-  }
+  if (SIGNED_TOPICS.includes(topic)) return text;
   const event = CloudEvent.safeParse(parse(text));
   if (!event.success) throw unusable('not_a_cloud_event');
-  return { payload: event.data.data, delivery: { traceparent: event.data.traceparent } };
+  return event.data.data;
 }
 
 /** Why a record can never be used, or undefined if another try may succeed. A code, since messages quote input. */

@@ -88,8 +88,7 @@ export class ServiceConsumer extends ServerKafka {
     const attempt = async () => {
       if (!route || revoked.aborted) return;
       try {
-        const { payload, delivery } = fromRecord(route.topic, fetched.record);
-        await runHandler(route.handler, payload, delivery);
+        await runHandler(route.handler, fromRecord(route.topic, fetched.record));
       } catch (error) {
         const reason = whyUnusable(error);
         if (reason === undefined) throw error;

@@ -16,4 +16,5 @@ export const commands: ((program: Command) => void)[] = [
   (await import('./audit')).register,
   (await import('./evaluate')).register,
   (await import('./erase')).register,
+  (await import('./backup')).register,
 ];

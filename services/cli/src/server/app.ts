@@ -12,6 +12,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
+import { boundRequestsInHand } from './admission';
 import { ProblemFilter, sendProblem } from './problem-filter';
 import { ProcessController } from './process.controller';
 
@@ -66,6 +67,7 @@ export async function createApp(runtime: Runtime, services: readonly Service[]):
   );
 
   const server = adapter.getInstance();
+  boundRequestsInHand(server, authenticator);
   server.decorateRequest('admitted');
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));

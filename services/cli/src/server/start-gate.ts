@@ -40,18 +40,29 @@ async function openRuntime({ config, dataDir, env, log, now = Date.now }: GateOp
   }
 }
 
+function tracesEndpoint({
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: exact,
+  OTEL_EXPORTER_OTLP_ENDPOINT: base,
+}: NodeJS.ProcessEnv) {
+  return exact || (base && `${base.replace(/\/$/, '')}/v1/traces`);
+}
+
 /** The composition root: one process, with some or all of the services. */
 export async function startGate(options: GateOptions): Promise<Gate> {
   const { config, services, port, host } = options;
   const runtime = await openRuntime(options);
   let app: NestFastifyApplication | undefined;
+  let stopTracing: (() => Promise<void>) | undefined;
   async function close(): Promise<void> {
     runtime.beginStop();
     await app?.close();
     await runtime.close();
+    await stopTracing?.().catch((err: unknown) => runtime.log.warn({ err }, 'The last spans could not be sent'));
   }
 
   try {
+    const endpoint = tracesEndpoint(options.env);
+    if (endpoint) stopTracing = (await import('./tracing')).startTracing(runtime, services, endpoint);
     app = await createApp(runtime, services);
     await runtime.start();
     // Separate services may start with older files, so after the first only `config apply` changes the rulebook.

@@ -1,0 +1,30 @@
+import type { JsonObject, Rulebook } from '@deedgate/contracts';
+import { checkPolicy } from './check-policy';
+import { checkRoles } from './check-roles';
+import { checkTools } from './check-tools';
+import type { Directory } from './directory';
+import { type Checking, draftOf } from './draft';
+import { Problems } from './problems';
+
+export function crossCheck(checking: Checking): void {
+  checkTools(checking);
+  checkPolicy(checking);
+  checkRoles(checking);
+}
+
+const asJson: (text: string) => JsonObject = JSON.parse;
+
+/** What is wrong with a rulebook that comes without its file, for the agents and people of a running gate. */
+export function problemsOf(rulebook: Rulebook, directory: Directory): string[] {
+  const problems = new Problems(() => ({ line: 0, column: 0 }));
+  const draft = draftOf(asJson(JSON.stringify(rulebook)), {
+    problems,
+    typedAt: () => undefined,
+    placeholders: () => 'text',
+  });
+  // Only execution knows which connectors there are.
+  const connectors = Object.values(rulebook.tools).map(({ connector }) => connector);
+  const names = { ...draft.names, agents: [...directory.agents.keys()], connectors };
+  crossCheck({ ...draft, names, problems, directory, rolesAreKnown: true });
+  return problems.found.map(({ message }) => message);
+}
