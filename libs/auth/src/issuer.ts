@@ -37,7 +37,6 @@ export const discoveryOf = ({ issuer, client_id, client_secret }: OidcConfig): (
     const client = await import('openid-client');
     const url = new URL(issuer);
     // The configuration admits http only on loopback.
-    // eslint-disable-next-line @typescript-eslint/no-deprecated
     const execute = url.protocol === 'http:' ? [client.allowInsecureRequests] : [];
     const authentication = client_secret ? client.ClientSecretBasic(client_secret) : client.None();
     return client.discovery(url, client_id, {}, authentication, { execute, timeout: TIMEOUT_SECONDS });
