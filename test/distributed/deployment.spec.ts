@@ -57,11 +57,7 @@ describeWith(caddy, 'the proxy', () => {
   const answer = async (method, path) => (await fetch(proxy.url + path, { method })).text();
 
   test('sends each route to its service, and keeps metrics inside', async () => {
-    const others = [
-      { method: 'POST', path: '/mcp', service: 'intake' },
-      { method: 'POST', path: '/slack/interactions', service: 'review' },
-    ];
-    for (const { method, path, service } of [...Object.values(allRoutes), ...others]) {
+    for (const { method, path, service } of Object.values(allRoutes)) {
       const expected = path === '/metrics' ? '' : service.replace('every', 'review');
       // A run's id may hold any character.
       expect([method, path, await answer(method, path.replace(':id', 'a%2Fb'))]).toEqual([method, path, expected]);

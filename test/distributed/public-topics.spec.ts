@@ -62,6 +62,8 @@ describeWith(clusters, 'the topics of separate services', () => {
     await heard('actions.updated', { submission_id: 'read-1', sender: 'agent', action_id: read.id });
     await heard('actions.updated', { action_id: read.id, status: 'succeeded' });
     expect(await agent.submit(request('get_ticket', { id: 'private-1' }), { id: 'read-1' })).toEqual(read);
+    const changed = agent.submit(request('get_ticket', { id: 'private-0' }), { id: 'read-1' });
+    await expect(changed).rejects.toMatchObject({ status: 409, code: 'id_reused' });
 
     const refusal = { status: 400, code: 'invalid_request', fields: ['required_reviewer_role'] };
     const asked = request('add_tag', { tag: 'private-2' }, { required_reviewer_role: 'private-3' });
@@ -127,7 +129,11 @@ describeWith(clusters, 'the topics of separate services', () => {
       await tap.send(topic, ...forgeries.map(([, record]) => record));
       expected.push(...forgeries.map(([reason]) => `${CONSUMERS[topic]} ${reason}`));
     }
-    const letters = () => tap.data('dead-letters').map(({ service, reason }) => `${service} ${reason}`);
+    const letters = () =>
+      tap
+        .data('dead-letters')
+        .filter(({ reason }) => reason !== 'id_reused')
+        .map(({ service, reason }) => `${service} ${reason}`);
     await eventually(() => expect(letters().sort()).toEqual(expected.sort()));
     await drained();
     expect(await log()).toEqual(before);

@@ -68,6 +68,9 @@ export const submissionRoutes = {
     service: 'intake',
     who: ['agent', 'reviewer'],
     summary: 'Read the answer to something that the caller sent over Kafka',
+    query: z.object({
+      sha256: z.string().optional().describe('Of the signed payload, in hex. Gives 409 if the id answers another'),
+    }),
     reply: SubmissionAnswer,
   },
   asyncApi: {

@@ -9,12 +9,14 @@ import {
   type Topic,
   validate,
 } from '@deedgate/contracts';
+import { hash } from 'node:crypto';
 import type { z } from 'zod';
 
 export interface SignedEvent {
   sender: Sender;
   id: string;
   text: string;
+  sha256: string;
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
@@ -42,7 +44,7 @@ export async function openSignedEvent(
   if (!envelope) throw unusable('not_a_cloud_event');
   if (envelope.type !== cloudEventType(meantFor.topic)) throw unusable('wrong_type');
   if (envelope.audience !== meantFor.gateId) throw unusable('wrong_audience');
-  return { sender, id: envelope.id, text };
+  return { sender, id: envelope.id, text, sha256: hash('sha256', signed) };
 }
 
 /** The event's data, read as strictly as the body of an HTTP request. */

@@ -35,6 +35,8 @@ export interface Submission<T> {
   place: (placed: Placed) => Promise<Placed & { earlier: boolean }>;
 }
 
+const idReused = () => new Problem(409, 'id_reused', 'This id was used for another submission. Use a new id.');
+
 /** A Problem's own words can quote what was sent, and the answer is public. So it gets only names of our own. */
 function refusalFor({ status, code, errors = [] }: Problem, schema: z.ZodObject): Outcome {
   const atFault = new Set(errors.map(({ field }) => field.split('.')[0]));
@@ -65,11 +67,10 @@ export class SubmissionDesk {
     const event = await openSignedEvent(this.senders, record, { topic, gateId: names.gateId });
     const { sender, id } = event;
     const stream = this.streamOf(sender, id);
-    const fingerprint = names.hash('submitted', event.text);
+    const fingerprint = this.fingerprintOf(event.sha256);
     const update = (decide: (state?: SubmissionState) => SubmissionFact[]) =>
       ledger.update(SUBMISSION, stream, { actor: actorOf(sender) }, (state) => {
-        if (state && state.fingerprint !== fingerprint)
-          throw new Problem(409, 'id_reused', 'This id was used for another submission');
+        if (state && state.fingerprint !== fingerprint) throw idReused();
         return state?.answer ? [] : decide(state);
       });
     if ((await update(() => []))?.answer) return;
@@ -94,10 +95,15 @@ export class SubmissionDesk {
     await update(() => [{ type: 'submission.answered', data: { answer, fingerprint } }]);
   }
 
-  async answerTo(sender: Principal, id: string): Promise<SubmissionAnswer> {
+  async answerTo(sender: Principal, id: string, sha256?: string): Promise<SubmissionAnswer> {
     const state = await this.runtime.ledger.load(SUBMISSION, this.streamOf(sender, id));
+    if (state && sha256 && state.fingerprint !== this.fingerprintOf(sha256)) throw idReused();
     if (!state?.answer) throw new Problem(404, 'not_answered', 'The gate has not answered a submission with this id.');
     return state.answer;
+  }
+
+  private fingerprintOf(sha256: string): string {
+    return this.runtime.names.hash('submitted', sha256.toLowerCase());
   }
 
   private streamOf(sender: Principal, id: string): string {

@@ -21,8 +21,8 @@ export class SubmissionsController {
   }
 
   @Serves(submissionRoutes.getSubmission)
-  answer(@Call() { principal, id }: CallOf<typeof submissionRoutes.getSubmission>) {
-    return this.desk.answerTo(principal, id);
+  answer(@Call() { principal, id, query }: CallOf<typeof submissionRoutes.getSubmission>) {
+    return this.desk.answerTo(principal, id, query.sha256);
   }
 
   /** Even a read or a keyed request is pinned, since the rulebook may make it something else before a redelivery. */

@@ -86,9 +86,10 @@ export class Link {
     const signal = options.signal ? AbortSignal.any([options.signal, this.signal]) : this.signal;
     validate(SubmissionId, id, 'id');
     await this.listen(signal);
-    await this.publish(topic, { key: key ?? id, value: await this.signer.submission(topic, id, data) }, signal);
+    const { jws, sha256 } = await this.signer.submission(topic, id, data);
+    await this.publish(topic, { key: key ?? id, value: jws }, signal);
 
-    const answer = await this.answerTo(id, signal);
+    const answer = await this.answerTo(id, sha256, signal);
     const { action_id, duplicate = false } = answer;
     if (action_id === undefined) throw refusalIn(answer);
     const read = () => this.http.call(routes.getAction, { id: action_id, signal });
@@ -137,9 +138,9 @@ export class Link {
     await withRetries(attempt, { retries: PUBLISH_RETRIES, resend: true, signal });
   }
 
-  private async answerTo(id: string, signal: AbortSignal): Promise<SubmissionAnswer> {
+  private async answerTo(id: string, sha256: string, signal: AbortSignal): Promise<SubmissionAnswer> {
     const read = () =>
-      this.http.call(submissionRoutes.getSubmission, { id, signal }).catch((error: unknown) => {
+      this.http.call(submissionRoutes.getSubmission, { id, query: { sha256 }, signal }).catch((error: unknown) => {
         if (!(error instanceof GateError && error.code === 'not_answered')) throw error;
       });
     const answer = await this.watch(`answer ${id}`, read, Boolean, ANSWER_WITHIN_SECONDS, signal);

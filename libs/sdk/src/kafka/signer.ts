@@ -1,6 +1,6 @@
 import { ACCESS_JWT_TYPE, cloudEventType, LIMITS, submissionRoutes, type Topic } from '@deedgate/contracts';
 import { CompactSign, SignJWT } from 'jose';
-import { createPrivateKey, type KeyObject } from 'node:crypto';
+import { createPrivateKey, hash, type KeyObject } from 'node:crypto';
 import { GateClient } from '../gate-client';
 import { GateError, problemOf } from '../gate-error';
 
@@ -55,12 +55,13 @@ export class Signer {
   };
 
   /** The same arguments always give the same bytes, so sending them again is a redelivery and nothing new. */
-  async submission(topic: Topic, id: string, data: object): Promise<string> {
+  async submission(topic: Topic, id: string, data: object): Promise<{ jws: string; sha256: string }> {
     const [source, type, audience] = [encodeURIComponent(this.name), cloudEventType(topic), await this.#audience()];
     const event = Buffer.from(JSON.stringify({ specversion: '1.0', id, source, type, audience, data }));
     if (event.length > LIMITS.bodyBytes)
       throw new GateError(problemOf(413, 'too_large', `The event is larger than ${LIMITS.bodyBytes} bytes`));
-    return new CompactSign(event).setProtectedHeader({ alg: 'EdDSA', kid: this.name }).sign(this.#key);
+    const jws = await new CompactSign(event).setProtectedHeader({ alg: 'EdDSA', kid: this.name }).sign(this.#key);
+    return { jws, sha256: hash('sha256', event) };
   }
 
   async #audience(): Promise<string> {
