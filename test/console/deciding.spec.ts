@@ -206,7 +206,7 @@ describeWith(chromium, 'deciding in the console', () => {
     await sees(page, `a long text of ${text.length.toLocaleString('en')} characters`);
 
     const shown = page.locator('.substance .fields dd').first();
-    expect(await shown.innerText()).toBe(text.replace('\u202e', 'U+202E').replace('\u200b', 'U+200B'));
+    expect(await shown.textContent()).toBe(text.replace('\u202e', 'U+202E').replace('\u200b', 'U+200B'));
     expect(await page.locator('main img').count()).toBe(0);
     expect(await page.content()).not.toMatch(/[\u202e\u200b]/);
     const clipping = await shown.evaluate((element) => {
@@ -215,6 +215,18 @@ describeWith(chromium, 'deciding in the console', () => {
     });
     expect(clipping).toEqual([0, 0]);
     expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  it('shows a payload of very many fields and hidden characters whole, as JSON', async () => {
+    const many = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`field${index}`, index]));
+    const payload = { ...many, text: 'a\u200b'.repeat(5000) };
+    const page = await visit(await gate.submit('post_note', payload));
+    await sees(page, '5,000 hidden characters');
+    const shown = await page.locator('.substance pre').textContent();
+    expect(JSON.parse(shown.replace(/⟨?U\+200B⟩?/g, '!'))).toEqual({
+      ...many,
+      text: 'a!'.repeat(5000),
+    });
   });
 
   it('halts, holds an approved effect, and resumes', async () => {

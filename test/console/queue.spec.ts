@@ -46,6 +46,21 @@ describeWith(chromium, 'the queue in the console', () => {
     await lists(page, ['post_note: one', 'post_note: two']);
   });
 
+  it('shows only the lines of a long text that an edit changed as changed', async () => {
+    const action = await note('Hello,\nIt ships on Monday.\nRegards');
+    const payload = { text: 'Hello,\nIt ships on Friday.\nRegards' };
+    await gate.post('lead2', `/v1/reviews/${action.id}/edit?wait=30`, { digest: action.digest, payload });
+    const page = await visit(action);
+    await sees(page, 'A reviewer edited');
+    expect(await page.locator('.diff-line').allTextContents()).toEqual([
+      'Hello,\n',
+      '−It ships on Monday.\n',
+      '+It ships on Friday.\n',
+      'Regards',
+    ]);
+    expect(await page.locator('del, ins').allTextContents()).toEqual(['Monday', 'Friday']);
+  });
+
   it('filters, and pages through a long queue', async () => {
     await Promise.all(Array.from({ length: 50 }, (_, index) => note(`note ${index}`)));
     await note('the last', { as: 'other' });

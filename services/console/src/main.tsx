@@ -18,7 +18,8 @@ const signInError = await arrive();
 createRoot(root).render(
   <StrictMode>
     <QueryClientProvider client={cache}>
-      <HashRouter>
+      {/* A transition would let a quick second key press act on the page before. */}
+      <HashRouter useTransitions={false}>
         <App signInError={signInError} />
       </HashRouter>
     </QueryClientProvider>

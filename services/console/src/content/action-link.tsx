@@ -6,7 +6,7 @@ import { Text } from './text';
 const MOST_CHARACTERS = { summary: 240, gist: 60 };
 
 /** On one line, and never ending in half a character. */
-function shortened(text: string, most: number): string {
+export function shortened(text: string, most: number): string {
   const line = text.slice(0, most).replaceAll('\n', ' ');
   return text.length > most ? `${line.replace(/\p{Cs}$/u, '')}…` : line;
 }

@@ -3,9 +3,13 @@ import { type ChangeObject, diffLines, diffWordsWithSpace } from 'diff';
 import { memo } from 'react';
 import type { Change } from './changes';
 import { Text } from './text';
+import { Raw } from './value';
 
 /** Texts that differ by more lines or words than this are shown as replaced whole, which bounds the work. */
 const BOUND = { maxEditLength: 200 };
+
+/** More changes than this are listed as JSON, which the browser draws quickly. */
+const MOST_ROWS = 300;
 
 const SIDES = {
   removed: { Marked: 'del', other: 'added', name: 'From', sign: '−' },
@@ -80,11 +84,20 @@ const Row = memo(function Row({ path, from, to }: Change) {
   );
 });
 
-export const Diff = ({ changes }: { changes: Change[] }) =>
-  changes.length > 0 && (
+export function Diff({ changes }: { changes: Change[] }) {
+  if (changes.length === 0) return null;
+  if (changes.length > MOST_ROWS) {
+    return (
+      <div className="card">
+        <Raw value={changes} />
+      </div>
+    );
+  }
+  return (
     <dl className="card diff">
       {changes.map((change) => (
         <Row key={change.path} {...change} />
       ))}
     </dl>
   );
+}

@@ -1,7 +1,7 @@
 import { type Action, isJsonObject, type JsonObject } from '@deedgate/contracts';
 import { useTools } from '../gate/queries';
 import { sentenceCase } from '../ui/format';
-import { Fields, Value } from './value';
+import { Fields, isBulky, Raw, Value } from './value';
 
 const ADDRESSING = ['from', 'to', 'cc', 'bcc', 'reply_to', 'subject'];
 const BODIES = ['body', 'text', 'message', 'html'];
@@ -17,6 +17,8 @@ export function Payload({ action }: { action: Pick<Action, 'action_type' | 'payl
   const schema = useTools().find((tool) => tool.name === action_type)?.input;
   const describe = (key: string) => descriptionIn(schema, key);
   if (Object.keys(payload).length === 0) return <p className="muted padded">No arguments</p>;
+
+  if (isBulky(payload)) return <Raw value={payload} />;
 
   const body = BODIES.find((key) => typeof payload[key] === 'string');
   if (!body || !('to' in payload && 'subject' in payload)) return <Fields object={payload} describe={describe} />;

@@ -1,10 +1,12 @@
 import { isJsonObject, type Json, type JsonObject } from '@deedgate/contracts';
 import { memo } from 'react';
+import { leavesOf } from './leaves';
 import { moneyIn } from './money';
 import { Text } from './text';
 
 /** Past these, rows would be too narrow to read or too many to draw, and JSON is clearer. */
-const MOST = { depth: 3, entries: 200 };
+const MOST = { depth: 3, leaves: 500 };
+export const isBulky = (value: Json) => leavesOf(value).size > MOST.leaves;
 
 export const Raw = ({ value }: { value: unknown }) => (
   <pre>
@@ -17,7 +19,7 @@ export const Value = memo(function Value({ value, depth = 0 }: { value: Json; de
   if (typeof value === 'string' && value !== '') return <Text>{value}</Text>;
   const size = typeof value === 'object' && value !== null ? Object.keys(value).length : 0;
   if (size === 0) return <code className="literal">{JSON.stringify(value)}</code>;
-  if (depth >= MOST.depth || size > MOST.entries) return <Raw value={value} />;
+  if (depth >= MOST.depth || (depth === 0 && isBulky(value))) return <Raw value={value} />;
   if (!Array.isArray(value)) return isJsonObject(value) && <Fields object={value} depth={depth} />;
   return (
     <ol className={value.some((item) => typeof item === 'object') ? 'items' : 'chips'}>

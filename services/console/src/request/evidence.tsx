@@ -1,10 +1,13 @@
 import { type Reference, SUPPORT_RESULT, SupportResult } from '@deedgate/contracts';
 import { FileSearch, Link2, Sparkles, TriangleAlert } from 'lucide-react';
+import { useState } from 'react';
+import { shortened } from '../content/action-link';
 import { Code, Text } from '../content/text';
 import { Value } from '../content/value';
 import { Badge, StatusBadge } from '../ui/badges';
 import { Ago } from '../ui/time';
 
+const ARGUMENT_CHARACTERS = 120;
 const CONFIDENCE_TONES = { low: 'bad', medium: 'warn', high: 'good' } as const;
 
 const Marks = ({ reference: { tainted, status, requested_at } }: { reference: Reference }) => (
@@ -22,6 +25,7 @@ const Marks = ({ reference: { tainted, status, requested_at } }: { reference: Re
 /** One thing that the agent cited. */
 export function Evidence({ reference }: { reference: Reference }) {
   const { ref, action_type, payload, result } = reference;
+  const [open, setOpen] = useState(false);
   if (!action_type) {
     return (
       <p className="card card-head">
@@ -54,12 +58,12 @@ export function Evidence({ reference }: { reference: Reference }) {
     );
   }
   return (
-    <details className="card">
+    <details className="card" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="card-head">
-        <FileSearch /> <Code>{`${action_type} ${JSON.stringify(payload ?? {})}`}</Code>
+        <FileSearch /> <Code>{`${action_type} ${shortened(JSON.stringify(payload ?? {}), ARGUMENT_CHARACTERS)}`}</Code>
         <Marks reference={reference} />
       </summary>
-      {result === undefined ? <p className="padded muted">It has no result.</p> : <Value value={result} />}
+      {open && <Value value={{ arguments: payload ?? {}, ...(result !== undefined && { result }) }} />}
     </details>
   );
 }
