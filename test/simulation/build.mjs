@@ -1,5 +1,5 @@
 import { build } from 'esbuild';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '../..');
@@ -40,7 +40,7 @@ export const bundleSimulation = (outfile, mutation) =>
 export async function inScratch(work) {
   const cache = join(ROOT, 'node_modules/.cache');
   mkdirSync(cache, { recursive: true });
-  const folder = mkdtempSync(join(cache, 'simulation-'));
+  const folder = mkdtempSync(join(realpathSync(cache), 'simulation-'));
   try {
     return await work(folder);
   } finally {
