@@ -24,6 +24,7 @@ export const bundle = (entry, outfile, mutation, options) =>
     bundle: true,
     platform: 'node',
     target: 'node20',
+    mainFields: ['module', 'main'],
     logLevel: 'error',
     plugins: mutation ? [mutate(mutation)] : [],
     ...options,

@@ -5,6 +5,8 @@ import { bundle, bundleSimulation, ROOT } from './build.mjs';
 import { MUTANTS } from './mutants.mjs';
 
 const MAX_RUNS = 20_000;
+const TABLE = 'libs/domain/src/can-execute.spec.ts';
+const UNCHANGED = { name: 'unchanged' };
 
 const jsonFrom = (...args) => JSON.parse(spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout);
 
@@ -23,14 +25,16 @@ async function bySimulation(folder, mutant) {
 async function byTable(folder, mutants) {
   if (mutants.length === 0) return new Map();
   const fileOf = ({ name }) => join(folder, `${name}.cjs`);
-  for (const mutant of mutants) await bundle('libs/domain/src/can-execute.spec.ts', fileOf(mutant), mutant);
+  await bundle(TABLE, fileOf(UNCHANGED));
+  for (const mutant of mutants) await bundle(TABLE, fileOf(mutant), mutant);
   const config = { rootDir: folder, testRegex: '\\.cjs$', testPathIgnorePatterns: [], transform: {} };
   const haste = { retainAllFiles: true };
   const jest = join(ROOT, 'node_modules/jest/bin/jest.js');
   const { testResults } = jsonFrom(jest, '-i', '--json', '--config', JSON.stringify({ ...config, haste }));
-  const failedIn = (file) =>
-    testResults.find(({ name }) => name === file).assertionResults.find(({ status }) => status === 'failed')?.title;
-  return new Map(mutants.map((mutant) => [mutant, failedIn(fileOf(mutant))]));
+  const resultOf = (mutant) => testResults.find(({ name }) => name === fileOf(mutant));
+  assert.equal(resultOf(UNCHANGED).status, 'passed', `The table test fails as it is: ${resultOf(UNCHANGED).message}`);
+  const rowOf = (mutant) => resultOf(mutant).assertionResults.find(({ status }) => status === 'failed')?.title;
+  return new Map(mutants.map((mutant) => [mutant, rowOf(mutant)]));
 }
 
 /** Prints what catches each of the named mutants, or of all, and fails if one gets past a test that should catch it. */
