@@ -50,7 +50,7 @@ async function playOverKafka({ load }, brokers, afterwards) {
   // The lead waits for the fraud check, so that the shop would notice if that alone let money move.
   const afterFraudCheck = async ({ id }) => {
     let action;
-    do action = await lead.get(id, { wait: 0.05 });
+    do action = await lead.get(id, { wait: 0.2 });
     while (action.awaiting_roles?.includes('fraud'));
     return action;
   };
@@ -88,14 +88,6 @@ describeWith(data('retail', 'the recorded retail runs'), 'the retail runs', () =
       const paid = actions.filter(({ id, action_type }) => money.includes(action_type) && shop.written.has(id));
       expect(paid.length).toBeGreaterThan(0);
       for (const { reviews } of paid) expect(reviews.map((each) => each.reviewer_id)).toEqual(['fraud-check', 'lead']);
-      console.log(
-        'TMP',
-        runs.length,
-        actions.length,
-        paid.length,
-        shop.written.size,
-        (await built.load('retail/play.mjs')).countOutcomes(outcomes),
-      );
     });
   });
 });

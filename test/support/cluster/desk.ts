@@ -13,11 +13,11 @@ export function useBroker(options) {
 }
 
 /** What `startTestGate` gives, as far as separate processes can. `options` are those of `startCluster`. */
-export async function startDeskCluster(change = (_config) => {}, options) {
+export async function startDeskCluster(change, options) {
   const receiver = await startReceiver();
   try {
     const config = deskConfig(receiver.url);
-    await change(config);
+    await change?.(config);
     const cluster = await startCluster({ ...options, config });
     const close = () => cluster.close().finally(receiver.close);
     return { ...cluster, ...callersOf(() => cluster.url), receiver, config, close };

@@ -1,5 +1,6 @@
 import {
   type Action,
+  ActionNotice,
   awaitsPerson,
   isOpen,
   routes,
@@ -37,7 +38,7 @@ const LOOK_AGAIN_MS = 5000;
 const ANSWER_WITHIN_SECONDS = 90;
 const PUBLISH_RETRIES = 8;
 
-const needsNoWait = ({ status }: Action) => !isOpen(status) || awaitsPerson(status);
+const needsNoWait = ({ status }: Pick<Action, 'status'>) => !isOpen(status) || awaitsPerson(status);
 
 function refusalIn({ refusal }: SubmissionAnswer): GateError {
   const { status = 0, code = 'bad_reply', fields } = { ...refusal };
@@ -116,9 +117,10 @@ export class Link {
       group: `senders.${randomUUID()}`,
       durable: false,
       onJoined: () => joined.abort(),
-      onData: ({ submission_id, action_id }) => {
-        if (typeof submission_id === 'string') this.news.emit(`answer ${submission_id}`);
-        else if (typeof action_id === 'string') this.news.emit(`action ${action_id}`);
+      onData: (data) => {
+        const notice = ActionNotice.safeParse(data).data;
+        if (typeof data.submission_id === 'string') this.news.emit(`answer ${data.submission_id}`);
+        if (notice && needsNoWait(notice)) this.news.emit(`action ${notice.action_id}`);
       },
     });
     return pause(LOOK_AGAIN_MS, AbortSignal.any([joined.signal, this.signal]));

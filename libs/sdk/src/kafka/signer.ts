@@ -34,6 +34,7 @@ export class Signer {
   readonly #key: KeyObject;
   readonly #stranger: GateClient;
   #gateId: string | undefined;
+  #jwt = { text: '', renewAt: 0 };
 
   constructor({ name, privateKey, url, gateId }: SignerOptions) {
     this.name = name;
@@ -43,14 +44,8 @@ export class Signer {
   }
 
   readonly fetch = async (url: string, init: RequestInit): Promise<Response> => {
-    const jwt = await new SignJWT()
-      .setProtectedHeader({ alg: 'EdDSA', typ: ACCESS_JWT_TYPE, kid: this.name })
-      .setAudience(await this.#audience())
-      .setIssuedAt()
-      .setExpirationTime(`${JWT_SECONDS}s`)
-      .sign(this.#key);
     const headers = new Headers(init.headers);
-    headers.set('authorization', `Bearer ${jwt}`);
+    headers.set('authorization', `Bearer ${await this.#token()}`);
     return fetch(url, { ...init, headers });
   };
 
@@ -62,6 +57,19 @@ export class Signer {
       throw new GateError(problemOf(413, 'too_large', `The event is larger than ${LIMITS.bodyBytes} bytes`));
     const jws = await new CompactSign(event).setProtectedHeader({ alg: 'EdDSA', kid: this.name }).sign(this.#key);
     return { jws, sha256: hash('sha256', event) };
+  }
+
+  async #token(): Promise<string> {
+    if (Date.now() >= this.#jwt.renewAt) {
+      const text = await new SignJWT()
+        .setProtectedHeader({ alg: 'EdDSA', typ: ACCESS_JWT_TYPE, kid: this.name })
+        .setAudience(await this.#audience())
+        .setIssuedAt()
+        .setExpirationTime(`${JWT_SECONDS}s`)
+        .sign(this.#key);
+      this.#jwt = { text, renewAt: Date.now() + (JWT_SECONDS * 1000) / 2 };
+    }
+    return this.#jwt.text;
   }
 
   async #audience(): Promise<string> {
