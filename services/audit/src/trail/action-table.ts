@@ -27,6 +27,7 @@ export const ACTIONS_SCHEMA = `
     leaves TEXT, asked_at INTEGER, undo_action TEXT
   );
   ${HASHES.map((hash) => `CREATE INDEX by_${hash} ON actions (${SEGMENT}, substr(${hash}, -6)) WHERE ${hash} NOT NULL;`).join('\n')}
+  CREATE INDEX by_group ON actions (${SEGMENT}, ${GROUPS.join(', ')});
   CREATE INDEX open ON actions (id) WHERE ${IS_OPEN};
   CREATE TABLE tallies (
     segment INTEGER, ${GROUPS.join(' TEXT, ')} TEXT, count INTEGER, first_at INTEGER, last_at INTEGER,
@@ -53,6 +54,9 @@ export interface Search {
   before?: number;
 }
 
+const BY_GROUP = `INDEXED BY by_group WHERE ${SEGMENT} = :segment`;
+const BY_SCAN = `NOT INDEXED WHERE seq BETWEEN :segment * ${SEGMENT_SIZE} AND (:segment + 1) * ${SEGMENT_SIZE} - 1`;
+
 function conditionsOf(search: Search) {
   const given = (...pairs: [keyof Search, string][]) =>
     pairs.flatMap(([key, sql]) => (search[key] === undefined ? [] : [sql]));
@@ -69,9 +73,9 @@ function conditionsOf(search: Search) {
       ['until', 'first_at <= :until'],
       ['before', `segment * ${SEGMENT_SIZE} < :before`],
     ),
-    source: indexed
-      ? `INDEXED BY by_${indexed} WHERE ${SEGMENT} = :segment AND substr(${indexed}, -6) = substr(:${indexed}, -6)`
-      : `NOT INDEXED WHERE seq BETWEEN :segment * ${SEGMENT_SIZE} AND (:segment + 1) * ${SEGMENT_SIZE} - 1`,
+    byHash:
+      indexed &&
+      `INDEXED BY by_${indexed} WHERE ${SEGMENT} = :segment AND substr(${indexed}, -6) = substr(:${indexed}, -6)`,
     rows: given(
       ...[...GROUPS, ...HASHES].map(equal),
       ['reviewer', 'instr(reviewers, :tag)'],
@@ -84,16 +88,21 @@ function conditionsOf(search: Search) {
 
 /** The matching actions, newest first. */
 export function searchActions(db: Database, search: Search, limit: number): ActionRow[] {
-  const { segments, source, rows } = conditionsOf(search);
+  const { segments, byHash, rows } = conditionsOf(search);
   const values = { ...search, tag: reviewerTag(search.reviewer ?? '') };
-  const candidates = db.prepare<object, number>(
-    `SELECT DISTINCT segment FROM tallies WHERE ${['count > 0', ...segments].join(' AND ')} ORDER BY segment DESC`,
-  );
-  const within = db.prepare<object, ActionRow>(
-    `SELECT * FROM actions ${[source, ...rows].join(' AND ')} ORDER BY seq DESC LIMIT :limit`,
-  );
+  const candidates = db.prepare<object, { segment: number; count: number }>(`
+    SELECT segment, sum(count) AS count FROM tallies WHERE ${['count > 0', ...segments].join(' AND ')}
+    GROUP BY segment ORDER BY segment DESC`);
+  const from = (source: string) =>
+    db.prepare<object, ActionRow>(
+      `SELECT * FROM actions ${[source, ...rows].join(' AND ')} ORDER BY seq DESC LIMIT :limit`,
+    );
+  // Where few of a segment's actions can match, the narrow index spares reading the rest.
+  const sparse = from(byHash ?? BY_GROUP);
+  const dense = byHash ? sparse : from(BY_SCAN);
   const found: ActionRow[] = [];
-  for (const segment of candidates.pluck().iterate(values)) {
+  for (const { segment, count } of candidates.iterate(values)) {
+    const within = count < SEGMENT_SIZE / 4 ? sparse : dense;
     found.push(...within.all({ ...values, segment, limit: limit - found.length }));
     if (found.length >= limit) break;
   }
