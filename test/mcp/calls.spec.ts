@@ -242,6 +242,19 @@ describe('awkward input', () => {
     expect((await postRaw(gate.url, body, headers)).http).toBe(http);
   });
 
+  test.each([
+    ['read_inbox', 200],
+    ['get_ticket', 400],
+  ])('a call of 2026 for read_inbox whose header names %s is answered %i', async (named, http) => {
+    const _meta = {
+      'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+      'io.modelcontextprotocol/clientCapabilities': {},
+    };
+    const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'read_inbox', _meta } };
+    const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': named };
+    expect((await postRaw(gate.url, JSON.stringify(call), headers)).http).toBe(http);
+  });
+
   test.each(['GET', 'DELETE'])('%s is answered 405', async (method) => {
     const reply = await gate.call('agent', method, '/mcp');
     expect([reply.http, reply.headers.get('allow')]).toEqual([405, 'POST']);

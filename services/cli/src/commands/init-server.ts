@@ -19,7 +19,7 @@ function serverOf(line: string): McpServer {
   if (first < 0) throw new Error('--mcp needs the command that starts the server, as in --mcp "npx some-server"');
   const env = words
     .slice(0, first)
-    .map((word) => [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)]);
+    .map((word): [string, string] => [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)]);
   return { command: words[first], args: words.slice(first + 1), ...(first > 0 && { env: Object.fromEntries(env) }) };
 }
 

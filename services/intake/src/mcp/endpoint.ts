@@ -11,11 +11,12 @@ import {
   localhostAllowedOrigins,
   ProtocolErrorCode,
   type RequestId,
-  type McpServer,
+  type McpServerFactory,
   SUPPORTED_PROTOCOL_VERSIONS,
   type Transport,
   validateOriginHeader,
 } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
@@ -64,16 +65,39 @@ function refused(request: FastifyRequest, { status, message }: Problem): Answer 
   );
 }
 
-/** The library's transport for 2025 keeps sessions in one process, or has none. This one carries a single request. */
-function exchange(server: McpServer, request: JSONRPCRequest): Promise<JSONRPCMessage> {
+/**
+ * Serves one request over a transport that is only a function call. The library's HTTP transport for 2025 ties a session
+ * to one process, and the one for 2026 costs several times as much as this.
+ */
+function exchange(servers: McpServerFactory, request: JSONRPCRequest): Promise<JSONRPCMessage> {
   return new Promise((resolve, reject) => {
-    const done = () => Promise.resolve();
-    const transport: Transport = { start: done, close: done, send: (message) => Promise.resolve(resolve(message)) };
-    server.connect(transport).then(() => transport.onmessage?.(request), reject);
+    const transport: Transport = {
+      start: () => Promise.resolve().then(() => transport.onmessage?.(request)),
+      send: (message) => Promise.resolve(resolve(message)),
+      close: () => Promise.resolve(),
+    };
+    serveStdio(servers, { transport, onerror: reject });
   });
 }
 
 const header = ({ headers }: FastifyRequest, name: string) => headers[name]?.toString();
+
+/** A call of 2026 whose headers say just what its body says, which leaves the HTTP handler nothing to check. */
+const isPlainCall = (request: FastifyRequest, { method, params }: JSONRPCRequest) =>
+  method === 'tools/call' &&
+  header(request, 'mcp-protocol-version') === '2026-07-28' &&
+  header(request, 'mcp-method') === method &&
+  header(request, 'mcp-name') === params?.['name'];
+
+async function byHandler(servers: McpServerFactory, request: FastifyRequest, parsedBody: Json): Promise<Answer> {
+  const headers = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'].flatMap((name) => {
+    const value = header(request, name);
+    return value === undefined ? [] : [[name, value]];
+  });
+  const handler = createMcpHandler(servers, { legacy: 'reject' });
+  const response = await handler.fetch(new Request('http://gate/mcp', { method: 'POST', headers }), { parsedBody });
+  return { status: response.status, body: await response.text() };
+}
 
 /** Streamable HTTP, for the revisions of 2025 and of 2026. Every reply is one JSON document. */
 export class Endpoint {
@@ -100,32 +124,23 @@ export class Endpoint {
   }
 
   private async route(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
+    const servers: McpServerFactory = ({ era }) => serverFor(this.runtime, this.gateway, caller, era);
     const version = header(request, 'mcp-protocol-version');
-    const { kind } = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body });
-    if (kind !== 'legacy') return this.modern(caller, request, body);
+    const route = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body });
+    if (route.kind === 'modern' && route.messageKind === 'request') {
+      const { message } = route;
+      if (isPlainCall(request, message)) return { status: 200, body: JSON.stringify(await exchange(servers, message)) };
+      if (message.method === 'subscriptions/listen')
+        return errorAnswer(404, message.id, ProtocolErrorCode.MethodNotFound, 'The gate sends no notifications.');
+    }
+    if (route.kind !== 'legacy') return byHandler(servers, request, body);
     if (Array.isArray(body))
       return errorAnswer(400, null, ProtocolErrorCode.InvalidRequest, 'Send one message in a request, not a batch.');
     if (!isJSONRPCRequest(body)) return { status: 202 };
     const opens = body.method === 'initialize';
     if (!opens && version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version))
       return errorAnswer(400, body.id, ProtocolErrorCode.InvalidRequest, `Unsupported protocol version: ${version}`);
-    const reply = await exchange(serverFor(this.runtime, this.gateway, caller, 'legacy'), body);
+    const reply = await exchange(servers, body);
     return { status: 200, body: JSON.stringify(reply), session: opens ? randomUUID() : undefined };
-  }
-
-  private async modern(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
-    if (isJSONRPCRequest(body) && body.method === 'subscriptions/listen')
-      return errorAnswer(404, body.id, ProtocolErrorCode.MethodNotFound, 'The gate sends no notifications.');
-    const headers = ['content-type', 'mcp-protocol-version', 'mcp-method', 'mcp-name'].flatMap((name) => {
-      const value = header(request, name);
-      return value === undefined ? [] : [[name, value]];
-    });
-    const handler = createMcpHandler(() => serverFor(this.runtime, this.gateway, caller, 'modern'), {
-      legacy: 'reject',
-    });
-    const response = await handler.fetch(new Request('http://gate/mcp', { method: 'POST', headers }), {
-      parsedBody: body,
-    });
-    return { status: response.status, body: await response.text() };
   }
 }
