@@ -153,6 +153,8 @@ describe('denials', () => {
       code: 'denied_by_rule',
       message: 'This ticket is on legal hold.',
     });
+    const { items } = await gate.get('auditor', `/v1/audit/actions?resource=ticket:${id}`);
+    expect(items).toMatchObject([{ id: action.id }]);
     expect(JSON.stringify(action)).not.toMatch(/before\.hold|legal-hold|owner/);
   });
 

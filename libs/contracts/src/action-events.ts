@@ -73,8 +73,6 @@ export const Terms = z.object({
   /** The role that reviews the tool, and so may undo or settle this action even if policy approved it. */
   reviewer_role: z.string(),
   limits: z.array(z.string()),
-  /** A keyed hash. */
-  resource: z.string().optional(),
   expires_at: Timestamp.optional(),
   remind_every_ms: z.number().optional(),
   escalate: z.object({ at: Timestamp, role: z.string() }).optional(),
@@ -88,6 +86,8 @@ export const Assessment = z.object({
   round: z.number(),
   answers: z.array(Answer),
   circumstances: Circumstances,
+  /** A keyed hash. */
+  resource: z.string().optional(),
   denial: z.object({ question: Question, code: z.string(), rule: z.string().optional() }).optional(),
   terms: Terms.optional(),
   reservations: z.array(z.string()).optional(),

@@ -16,8 +16,8 @@ export function effectFact(
   settledBy?: string,
 ): EffectFact {
   const undoId = result !== 'failed' && state.assessed?.undo ? undoIdOf(state.id) : undefined;
-  const { reversibility, resource } = termsOf(state) ?? {};
-  const reversible = reversibility === 'reversible';
+  const resource = state.assessment?.resource;
+  const reversible = termsOf(state)?.reversibility === 'reversible';
   const data = {
     effect_id: `eff_${state.id.slice('act_'.length)}`,
     request_id: state.id,

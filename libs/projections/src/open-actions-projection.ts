@@ -9,7 +9,7 @@ const HISTORY_LENGTH = 10_000;
 
 const SCHEMA = `
   CREATE TABLE actions (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, agent TEXT, tool TEXT, subject TEXT, resource TEXT,
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE, agent TEXT, tool TEXT, resource TEXT,
     status TEXT, roles TEXT, service TEXT, timer_at INTEGER, overdue_at INTEGER, blocked_by TEXT, stale INTEGER
   );
   CREATE INDEX timers ON actions (service, timer_at) WHERE timer_at NOT NULL;
@@ -59,7 +59,7 @@ const leftQueue = ({ from, roles }: Progress) =>
 function statementsOf(db: Database) {
   return {
     insert: db.prepare(`
-      INSERT INTO actions VALUES (NULL, :id, :agent, :tool, :subject, :resource, :status, :roles, :service, :timer_at,
+      INSERT INTO actions VALUES (NULL, :id, :agent, :tool, :resource, :status, :roles, :service, :timer_at,
         :overdue_at, :blocked_by, NULL)`),
     update: db.prepare(`
       UPDATE actions SET resource = coalesce(:resource, resource), status = :status, roles = :roles, service = :service,
@@ -103,7 +103,7 @@ export const openActionsProjection: Projection = {
         const change = changes.get(event.stream) ?? {};
         changes.set(event.stream, change);
         if (event.type === 'action.requested') change.request = event.data;
-        if (event.type === 'action.assessed') change.resource = event.data.terms?.resource;
+        if (event.type === 'action.assessed') change.resource = event.data.resource;
         if (event.progress) change.last = { progress: event.progress, at: event.occurred_at };
         if (event.progress && leftQueue(event.progress)) sql.noteDecided.run(actionIdOf(event.stream));
       }

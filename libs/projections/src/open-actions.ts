@@ -66,7 +66,6 @@ export class OpenActions {
       onResource: db
         .prepare<[string, number], string>('SELECT id FROM actions WHERE resource = ? ORDER BY seq LIMIT ?')
         .pluck(),
-      ofSubject: db.prepare<[string], string>('SELECT id FROM actions WHERE subject = ?').pluck(),
       byStatus: db.prepare<[], { status: Status; count: number }>(
         'SELECT status, count(*) AS count FROM actions GROUP BY status',
       ),
@@ -139,10 +138,6 @@ export class OpenActions {
 
   onResource(resource: string, limit: number): string[] {
     return this.sql.onResource.all(resource, limit);
-  }
-
-  ofSubject(subject: string): string[] {
-    return this.sql.ofSubject.all(subject);
   }
 
   inStatus(statuses: readonly Status[]): string[] {

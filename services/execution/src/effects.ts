@@ -114,7 +114,7 @@ export class Effects {
     bound: BoundTool | undefined,
   ): Promise<ActionFact[] | undefined> {
     const look = state.assessed?.look;
-    const resource = termsOf(state)?.resource;
+    const resource = state.assessment?.resource;
     if (!look) return undefined;
     const behind = resource && (await takeTurn(this.bench, state, resource, TURN_MS));
     if (behind) return state.uncertain ? this.giveUp(state, bound) : hold(state, behind);

@@ -1,5 +1,5 @@
 import type { Step } from '@deedgate/contracts';
-import { type ActionState, nextStep, termsOf } from '@deedgate/domain';
+import { type ActionState, nextStep } from '@deedgate/domain';
 import { KeyedQueue } from '@deedgate/ledger';
 import { Runtime, Sweep } from '@deedgate/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
@@ -96,7 +96,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     const called = toolCalledBy(step, state);
     const slot =
       called === undefined ? undefined : this.tools.bind((await this.runtime.control.current()).rulebook, called)?.slot;
-    return this.queueOf(slot, step === 'execute' && state.assessed?.look ? termsOf(state)?.resource : undefined);
+    return this.queueOf(slot, step === 'execute' && state.assessed?.look ? state.assessment?.resource : undefined);
   }
 
   private queueOf(slot: Queue = (task) => task(), resource?: string): Queue {

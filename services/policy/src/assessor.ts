@@ -79,7 +79,7 @@ export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
 
     const { assessment } = verdict;
     const { resource } = verdict.content;
-    if (assessment.terms && resource !== undefined) assessment.terms.resource = this.runtime.names.resource(resource);
+    if (resource !== undefined) assessment.resource = this.runtime.names.resource(resource);
     const hasContent = Object.values(verdict.content).some((value) => value !== undefined);
     const assessed: ActionFact = {
       type: 'action.assessed',

@@ -1,11 +1,9 @@
 import type { Action, Person, QueueQuery, ReviewContext, Reviewer } from '@deedgate/contracts';
-import { stewardRole, termsOf } from '@deedgate/domain';
-import { Runtime } from '@deedgate/runtime';
+import { type ActionState, stewardRole } from '@deedgate/domain';
+import { pageOf, Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
 
 const RELATED = 20;
-
-const pageOf = (rows: { seq: number }[], limit: number) => (rows.length > limit ? String(rows[limit - 1]?.seq) : null);
 
 /** What reviewers read. */
 @Injectable()
@@ -25,8 +23,7 @@ export class Queue {
       after: Number(cursor ?? 0),
       limit: limit + 1,
     });
-    const ids = items.slice(0, limit).map(({ id }) => id);
-    return { items: await this.runtime.actions.listFor(reviewer, ids), next: pageOf(items, limit), total };
+    return { ...(await pageOf(items, limit, ({ id }) => this.runtime.actions.listedFor(reviewer, id))), total };
   }
 
   async decided(
@@ -35,26 +32,31 @@ export class Queue {
   ): Promise<{ items: Action[]; next: string | null }> {
     await this.index.caughtUp();
     const rows = this.index.decided(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1);
-    const states = await this.runtime.actions.loadAll([...new Set(rows.slice(0, limit).map(({ id }) => id))]);
-    const ids = states.filter((state) => stewardRole(state, person)).map(({ id }) => id);
-    return { items: await this.runtime.actions.listFor(person, ids), next: pageOf(rows, limit) };
+    const isSteward = (state: ActionState) => stewardRole(state, person) !== undefined;
+    return pageOf(rows, limit, async (row) =>
+      rows.find(({ id }) => id === row.id) === row ? this.runtime.actions.listedFor(person, row.id, isSteward) : undefined,
+    );
   }
 
   async context(person: Person, id: string): Promise<ReviewContext> {
     const { actions } = this.runtime;
     const state = await actions.loadFor(person, id);
-    const resource = termsOf(state)?.resource;
+    const resource = state.assessment?.resource;
     await this.index.caughtUp();
     const related = resource ? this.index.onResource(resource, RELATED + 1).filter((other) => other !== id) : [];
     const undo = await actions.latestUndoOf(id);
-    const [repeats] = await actions.listFor(person, state.request.repeats ? [state.request.repeats] : []);
-    const [undoAction] = await actions.listFor(person, undo.state ? [undo.state.id] : []);
+    const listed = async (other?: string) => (other === undefined ? undefined : actions.listedFor(person, other));
     const timeline = (await actions.history(id)).map((event) => ({
       type: event.type,
       at: event.occurred_at,
       actor: event.actor,
       round: event.type === 'action.assessed' ? event.data.round : undefined,
     }));
-    return { timeline, related: await actions.listFor(person, related), repeats, undo_action: undoAction };
+    return {
+      timeline,
+      related: (await Promise.all(related.map(listed))).filter((other) => other !== undefined),
+      repeats: await listed(state.request.repeats),
+      undo_action: await listed(undo.state?.id),
+    };
   }
 }

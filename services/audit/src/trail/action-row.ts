@@ -77,7 +77,7 @@ export function applyTo(row: ActionRow, event: LogEvent): void {
   if (event.progress) row.status = event.progress.status;
   if (row.status === 'awaiting_review') row.asked_at ??= Date.parse(event.occurred_at);
 
-  if (event.type === 'action.assessed') row.resource = event.data.terms?.resource ?? row.resource;
+  if (event.type === 'action.assessed') row.resource = event.data.resource ?? row.resource;
   else if (event.type === 'action.undone') row.compensation = 'undone';
   else if (event.type === 'effect.recorded' && event.data.result === 'succeeded' && !row.undoes) {
     row.compensation ||= (event.data.rollback_ref ?? event.data.compensation_ref) ? 'undoable' : 'not_undoable';
