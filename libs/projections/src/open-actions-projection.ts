@@ -89,8 +89,8 @@ export const openActionsProjection: Projection = {
       const row = { id, resource: resource ?? null, ...columnsOf(last.progress, last.at) };
       if (!request && sql.update.run(row).changes > 0) return;
       // With no request, it is an undo that was called failed, has succeeded after all, and has yet to be linked.
-      const { agent = null, tool = null, subject = null } = request ?? {};
-      sql.insert.run({ ...row, agent, tool, subject });
+      const { agent = null, tool = null } = request ?? {};
+      sql.insert.run({ ...row, agent, tool });
     }
 
     return (entries) => {

@@ -25,6 +25,8 @@ export class Feed {
   private through = 0;
   /** The last row known to exist. */
   private end = 0;
+  /** Followers that catch up side by side, as in a rebuild, share each read. */
+  private lastRead?: { after: number; entries: LogEntry[] };
   private closed = false;
   private stopListening?: () => void;
 
@@ -87,7 +89,8 @@ export class Feed {
   private takeStored(follower: Follower): LogEntry[] {
     if (this.closed) return [];
     const { cursor } = follower;
-    const entries = this.log.batchAfter(cursor);
+    const entries = this.lastRead?.after === cursor ? this.lastRead.entries : this.log.batchAfter(cursor);
+    this.lastRead = entries.length > 0 ? { after: cursor, entries } : undefined;
     const last = entries.at(-1);
     follower.cursor = last ? Number(last.position) : this.end;
     this.end = Math.max(this.end, follower.cursor);
