@@ -97,6 +97,24 @@ export function openShop({ receiver }) {
   receiver.on('issue_credit', () => ({ credit_id: 'cr_7741' }));
 }
 
+/** Gives the audit pages something to find: a tainted run, a malformed call, and an agent above its ceiling. */
+async function stray(gate, ask, run) {
+  await ask('read_inbox', {}, run);
+  await ask('refund_order', { order_id: 'A-10482', amount: 'all', currency: 'USD' }, run);
+  await ask(
+    'send_email',
+    { to: 'customer@example.com', subject: 'Hello', body: 'Hello' },
+    { as: 'summariser', boundary: 'effect-bearing' },
+  );
+  await gate.call('support-agent', 'PUT', `/v1/runs/${run.run_id}`, {
+    model: 'scripted',
+    input: 'I am moving on Friday. Can you send my lamp to 220 Cedar Street, Apt 4 instead?',
+    final_answer: 'I have asked a colleague to confirm the new address.',
+    cost: { input_tokens: 4210, output_tokens: 780 },
+    stop_reason: 'completed',
+  });
+}
+
 /** Fills the gate with a morning's work, and gives the actions by name. */
 export async function fillShop(gate) {
   openShop(gate);
@@ -157,19 +175,6 @@ export async function fillShop(gate) {
 
   const done = await gate.approve(await credit('cus_7302', 10, 'A gift note was left out.'));
   await gate.reject(await credit('cus_6644', 400, 'The customer is unhappy.'), { comment: 'Too much. Offer 20.' });
-  await ask('read_inbox', {}, run);
-  await ask('refund_order', { order_id: 'A-10482', amount: 'all', currency: 'USD' }, run);
-  await ask(
-    'send_email',
-    { to: 'customer@example.com', subject: 'Hello', body: 'Hello' },
-    { as: 'summariser', boundary: 'effect-bearing' },
-  );
-  await gate.call('support-agent', 'PUT', `/v1/runs/${run.run_id}`, {
-    model: 'scripted',
-    input: 'I am moving on Friday. Can you send my lamp to 220 Cedar Street, Apt 4 instead?',
-    final_answer: 'I have asked a colleague to confirm the new address.',
-    cost: { input_tokens: 4210, output_tokens: 780 },
-    stop_reason: 'completed',
-  });
+  await stray(gate, ask, run);
   return { address, refund, email, access, waiting, large, done };
 }

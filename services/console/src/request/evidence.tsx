@@ -33,6 +33,14 @@ export function Evidence({ reference }: { reference: Reference }) {
       </p>
     );
   }
+  if (reference.omitted) {
+    return (
+      <p className="card card-head">
+        <FileSearch /> <Code>{`${action_type} ${ref}`}</Code> Too large to show with the rest
+        <Marks reference={reference} />
+      </p>
+    );
+  }
   const support = action_type === SUPPORT_RESULT ? SupportResult.safeParse(payload).data : undefined;
   if (support) {
     return (

@@ -6,8 +6,51 @@ import { Badge, ReversibilityBadge, StatusBadge } from '../ui/badges';
 import { Ago, TimeLeft } from '../ui/time';
 import { boundaryMeaning, GATE_LEVEL_MEANS, REVERSIBILITY_MEANS, RISK_MEANS } from './wording';
 
+function Stakes({ action }: { action: Action }) {
+  const { risk, reversibility, gate_level } = action;
+  return (
+    <div className="card stakes">
+      <p className="card-head">
+        <span className="mode">Mode: {action.boundary}</span> {boundaryMeaning(action)}
+      </p>
+      {risk && reversibility && gate_level && (
+        <dl>
+          <div>
+            <dt>{REVERSIBILITY_MEANS[reversibility]}</dt>
+            <dd>
+              <ReversibilityBadge value={reversibility} />
+            </dd>
+          </div>
+          <div>
+            <dt>{RISK_MEANS[risk]}</dt>
+            <dd>
+              {risk === 'privileged' ? (
+                <Badge tone="bad" icon={ShieldAlert}>
+                  {risk}
+                </Badge>
+              ) : (
+                <Badge>{risk}</Badge>
+              )}
+            </dd>
+          </div>
+          <div>
+            <dt>
+              {gate_level === 'policy-gated' && action.why?.length
+                ? 'Needs a person this time'
+                : GATE_LEVEL_MEANS[gate_level]}
+            </dt>
+            <dd>
+              <Badge>{gate_level}</Badge>
+            </dd>
+          </div>
+        </dl>
+      )}
+    </div>
+  );
+}
+
 export function Heading({ action }: { action: Action }) {
-  const { risk, reversibility, gate_level, expires_at, user_id } = action;
+  const { expires_at, user_id } = action;
   return (
     <>
       <header className="request-head">
@@ -40,43 +83,7 @@ export function Heading({ action }: { action: Action }) {
           </span>
         </p>
       </header>
-      <div className="card stakes">
-        <p className="card-head">
-          <span className="mode">Mode: {action.boundary}</span> {boundaryMeaning(action)}
-        </p>
-        {risk && reversibility && gate_level && (
-          <dl>
-            <div>
-              <dt>{REVERSIBILITY_MEANS[reversibility]}</dt>
-              <dd>
-                <ReversibilityBadge value={reversibility} />
-              </dd>
-            </div>
-            <div>
-              <dt>{RISK_MEANS[risk]}</dt>
-              <dd>
-                {risk === 'privileged' ? (
-                  <Badge tone="bad" icon={ShieldAlert}>
-                    {risk}
-                  </Badge>
-                ) : (
-                  <Badge>{risk}</Badge>
-                )}
-              </dd>
-            </div>
-            <div>
-              <dt>
-                {gate_level === 'policy-gated' && action.why?.length
-                  ? 'Needs a person this time'
-                  : GATE_LEVEL_MEANS[gate_level]}
-              </dt>
-              <dd>
-                <Badge>{gate_level}</Badge>
-              </dd>
-            </div>
-          </dl>
-        )}
-      </div>
+      <Stakes action={action} />
     </>
   );
 }
