@@ -60,7 +60,7 @@ function write(plan: Plan): string {
 
 /** Editors start a server with a PATH of their own, so the snippet names Node and this program in full. */
 function clientSnippet(token: string): string {
-  const env = { DEEDDEFAULT_URL: DEFAULT_URL, DEEDGATE_TOKEN: token };
+  const env = { DEEDGATE_URL: DEFAULT_URL, DEEDGATE_TOKEN: token };
   const deedgate = { command: process.execPath, args: [process.argv[1], 'mcp'], env };
   return `Put this in your MCP client's settings, and remove the server's own entry there:
 
