@@ -14,7 +14,7 @@ import { finished } from './built';
 const INSTALL_MS = 30 * 60_000;
 let scratch;
 beforeAll(() => (scratch = mkdtempSync(join(tmpdir(), 'deedgate-install-'))));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }), INSTALL_MS);
 
 async function output(cwd, [command, ...args], env = {}) {
   const { code, stdout, stderr } = await finished(command, args, { cwd, env: { ...process.env, ...env } });
