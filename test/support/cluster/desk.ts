@@ -1,3 +1,4 @@
+import { awaitsPerson, isOpen } from '@deedgate/contracts';
 import { callersOf } from '../callers';
 import { deskConfig } from '../desk-config';
 import { startKafka } from '../kafka';
@@ -12,6 +13,21 @@ export function useBroker(options) {
   return broker;
 }
 
+/** On a busy machine a burst can outlast one `?wait`, so unless a test names its wait, `submit` waits on. */
+function patientCallersOf(url) {
+  const callers = callersOf(() => url);
+  const isMoving = ({ id, status }) => id && isOpen(status) && !awaitsPerson(status);
+  async function submit(tool, payload, options = {}) {
+    let action = await callers.submit(tool, payload, options);
+    while (options.wait === undefined && isMoving(action)) {
+      const later = await callers.get(options.as ?? 'agent', `/v1/actions/${action.id}?wait=5`);
+      action = Object.assign(later, { duplicate: action.duplicate });
+    }
+    return action;
+  }
+  return { ...callers, submit };
+}
+
 /** What `startTestGate` gives, as far as separate processes can. `options` are those of `startCluster`. */
 export async function startDeskCluster(change, options) {
   const receiver = await startReceiver();
@@ -20,7 +36,7 @@ export async function startDeskCluster(change, options) {
     await change?.(config);
     const cluster = await startCluster({ ...options, config });
     const close = () => cluster.close().finally(receiver.close);
-    return { ...cluster, ...callersOf(() => cluster.url), receiver, config, close };
+    return { ...cluster, ...patientCallersOf(cluster.url), receiver, config, close };
   } catch (error) {
     await receiver.close();
     throw error;
