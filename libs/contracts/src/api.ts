@@ -36,6 +36,7 @@ export const Reference = z
     payload: JsonObject.optional(),
     result: Json.optional(),
     tainted: z.boolean().optional(),
+    omitted: z.boolean().optional().describe('The payload and result are left out, as the evidence is too large'),
   })
   .meta({ id: 'Reference' });
 export type Reference = z.infer<typeof Reference>;

@@ -5,7 +5,7 @@ import { invalidFields } from './problem';
 const parseJson: (text: string) => Json = JSON.parse;
 
 /** The digits that give a number its value, without sign, point, exponent or padding zeros. */
-const significantDigits = (literal: string) => literal.replace(/e.*|[-.]/gi, '').replace(/^0+|0+$/g, '');
+const significantDigits = (literal: string) => /[1-9](\d*[1-9])?/.exec(literal.replace(/e.*|\./gi, ''))?.[0];
 
 /** Whether reading this literal as a double, and writing it back, would give another number. */
 function wouldBeRounded(literal: string, value: number): boolean {

@@ -12,10 +12,14 @@ export interface RunState {
   taintedBy?: string;
   stopped?: Circumstances['run_stopped'];
   report: RunUpdate;
+  /** About what its updates take in the log. */
+  updateBytes?: number;
 }
 
 /** For how long a taint holds where there is no run id. */
 export const SHARED_TAINT_MS = 3_600_000;
+
+const HEADER_BYTES = 500;
 
 export const NEW_RUN: RunState = { steps: [], tainted: false, report: {} };
 
@@ -27,8 +31,10 @@ export function evolveRun(run: RunState = NEW_RUN, event: Recorded<RunFact>): Ru
       return { ...run, tainted: true, taintedBy: event.data.action };
     case 'run.stopped':
       return { ...run, stopped: event.data.reason };
-    case 'run.updated':
-      return { ...run, report: { ...run.report, ...event.secret } };
+    case 'run.updated': {
+      const updateBytes = (run.updateBytes ?? 0) + HEADER_BYTES + (event.sealed?.ciphertext.length ?? 0);
+      return { ...run, report: { ...run.report, ...event.secret }, updateBytes };
+    }
   }
 }
 

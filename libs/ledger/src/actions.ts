@@ -3,10 +3,12 @@ import {
   ACTION_ID,
   ActionFact,
   actionStream,
+  LIMITS,
   type Principal,
   Problem,
   type Recorded,
   type Reference,
+  type Reviewer,
 } from '@deedgate/contracts';
 import {
   type ActionState,
@@ -20,6 +22,7 @@ import {
   undoIdOf,
   viewOf,
 } from '@deedgate/domain';
+import { fewAtATime } from './few-at-a-time';
 import type { Ledger } from './ledger';
 import { StreamKind } from './stream-kind';
 
@@ -108,21 +111,26 @@ export class Actions {
   /** The action with as much as this caller may know. */
   async viewFor(principal: Principal, state: ActionState, duplicate = false): Promise<Action> {
     if (principal.kind === 'agent') return viewOf(state, duplicate);
-    const evidence = await Promise.all((state.content?.evidence_refs ?? []).map((ref) => this.resolve(ref)));
+    const evidence = await this.resolve(state.content?.evidence_refs ?? []);
     return { ...fullViewOf(state, evidence), duplicate };
   }
 
   /** For lists: evidence is named but not resolved, since each piece can be as large as a tool's result. */
-  async listFor(principal: Principal, ids: string[]): Promise<Action[]> {
-    const visible = (await this.loadAll(ids)).filter((state) => maySee(state, principal));
-    return visible.map((state) =>
-      principal.kind === 'agent'
-        ? viewOf(state)
-        : fullViewOf(state, state.content?.evidence_refs.map((ref) => ({ ref })) ?? []),
-    );
+  async listedFor(reviewer: Reviewer, id: string, shown = maySee): Promise<Action | undefined> {
+    const state = await this.load(id);
+    if (!state || !shown(state, reviewer)) return undefined;
+    return fullViewOf(state, state.content?.evidence_refs.map((ref) => ({ ref })) ?? []);
   }
 
-  private async resolve(ref: string): Promise<Reference> {
-    return referenceTo(ref, await this.load(ref));
+  private async resolve(refs: string[]): Promise<Reference[]> {
+    const evidence: Reference[] = [];
+    let room = LIMITS.pageCharacters;
+    for await (const reference of fewAtATime(refs, async (ref) => referenceTo(ref, await this.load(ref)))) {
+      const { payload, result, ...rest } = reference;
+      const size = payload ? JSON.stringify([payload, result]).length : 0;
+      evidence.push(size <= room ? reference : { ...rest, omitted: true });
+      if (size <= room) room -= size;
+    }
+    return evidence;
   }
 }

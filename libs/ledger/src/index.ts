@@ -1,6 +1,7 @@
 export * from './actions';
 export * from './control';
 export * from './decode';
+export * from './few-at-a-time';
 export * from './keyed-queue';
 export * from './keyring';
 export * from './ledger';

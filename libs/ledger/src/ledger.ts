@@ -1,7 +1,9 @@
 import {
   EventHeader,
+  LIMITS,
   type LogEvent,
   type LogFact,
+  Problem,
   type Recorded,
   SCHEMA_VERSION,
   timestamp,
@@ -167,6 +169,7 @@ export class Ledger {
       expectInLog(body, event);
       logged.push(event);
     }
+    checkSize(events);
     return { events, logged, after };
   }
 
@@ -175,6 +178,13 @@ export class Ledger {
     if (subject === undefined) throw new Error(`A secret for ${stream} has no subject to be sealed under`);
     return this.keys.current(subject);
   }
+}
+
+/** Sending it again would not help, so the caller must hear a refusal, and not that the store is in trouble. */
+function checkSize(events: NewEvent[]): void {
+  const bytes = events.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
+  if (bytes > LIMITS.appendBytes)
+    throw new Problem(413, 'too_large', `This would take ${bytes} bytes in the log, and ${LIMITS.appendBytes} is the most.`);
 }
 
 const NO_SECRET = { secret: undefined };

@@ -4,9 +4,11 @@ import {
   type AssessmentContent,
   type Circumstances,
   durationMs,
+  LIMITS,
   type Look,
   type RequestContent,
   type Rulebook,
+  storedBytes,
   type Terms,
   timestamp,
   ToolReview,
@@ -47,6 +49,12 @@ interface Findings {
 }
 
 const MANUAL_REVIEW = ToolReview.parse({ expires: '30d' });
+
+const LONGEST_TEXT = 10_000;
+
+/** Text for people can quote a payload, which they see whole beside it. */
+const shortened = (text?: string) =>
+  text && text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).replace(/\p{Cs}$/u, '')}…` : text;
 
 function deadlines(
   { state, now }: Hearing,
@@ -92,7 +100,7 @@ function setTerms(hearing: Hearing, rules: ToolRules, scope: Scope, grant: strin
   const summary = tool.summary === undefined ? undefined : compileExpression(tool.summary).evaluate(scope);
 
   found.content.undo = undoes ? undefined : asking('arguments', undefined, () => undoPlanOf(tool, scope));
-  found.content.summary = summary?.ok && typeof summary.value === 'string' ? summary.value : undefined;
+  found.content.summary = summary?.ok && typeof summary.value === 'string' ? shortened(summary.value) : undefined;
   found.content.why = reviewed ? why : undefined;
   found.answers.push({
     question: 'approval',
@@ -175,6 +183,12 @@ function hear(hearing: Hearing, found: Findings): Look | undefined {
   return undefined;
 }
 
+/** Expressions can multiply a payload. What could not be recorded would leave the action stuck, so it is denied. */
+function checkSize(content: AssessmentContent): void {
+  if ((content.resource ?? content.look ?? content.undo) !== undefined && storedBytes(content) > 2 * LIMITS.bodyBytes)
+    throw new Denied('arguments', 'too_large', 'The resource, the look at it and the undo are too large to record.');
+}
+
 function answersOnDenial(answers: Answer[], { question, detail }: Denied): Answer[] {
   if (question !== 'agent' && question !== 'user' && question !== 'resource' && question !== 'arguments')
     return answers;
@@ -190,6 +204,7 @@ export function judge(hearing: Hearing): Verdict {
   const base = { judged_at: timestamp(now), policy_version: version, round: state.round, circumstances };
   try {
     const look = hear(hearing, found);
+    checkSize(found.content);
     if (look) return { kind: 'observe', look };
     const assessment = { ...base, answers: found.answers, terms: found.terms, checks_result: found.checksResult };
     return { kind: 'assessed', assessment, content: found.content, claims: found.claims };
@@ -205,7 +220,7 @@ export function judge(hearing: Hearing): Verdict {
     return {
       kind: 'assessed',
       assessment,
-      content: { resource, summary, message, rule_error: detail.ruleError },
+      content: { resource: shortened(resource), summary, message: shortened(message), rule_error: shortened(detail.ruleError) },
       claims: [],
     };
   }

@@ -1,4 +1,5 @@
 export * from './answer';
+export * from './paging';
 export * from './runtime';
 export * from './sweep';
 export * from './watcher';

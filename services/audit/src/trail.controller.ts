@@ -7,14 +7,15 @@ import {
   type Compensation,
   durationMs,
   type Explanation,
-  type Principal,
+  type Person,
   type TrailFilter,
 } from '@deedgate/contracts';
+import { fewAtATime } from '@deedgate/ledger';
 import { Runtime } from '@deedgate/runtime';
 import { Controller } from '@nestjs/common';
 import { compensationOf } from './answers/compensation';
 import { openEvent } from './answers/events';
-import { pageOf } from './answers/paging';
+import { newestFirst } from './answers/paging';
 import { periodOf } from './answers/period';
 import { reviewHealthOf } from './answers/review-health';
 import { storyOf } from './answers/story';
@@ -26,6 +27,8 @@ import { readDrift } from './trail/drift-table';
 import { Trail } from './trail/trail';
 import { readVotes } from './trail/vote-table';
 
+const PART_CHARACTERS = 256 * 1024;
+
 @Controller()
 export class TrailController {
   constructor(
@@ -34,10 +37,9 @@ export class TrailController {
   ) {}
 
   @Serves(routes.searchTrail)
-  async search(@Call() { principal, query }: CallOf<typeof routes.searchTrail>) {
+  search(@Call() { principal, query }: CallOf<typeof routes.searchTrail>) {
     const search = this.searchOf(query);
-    const { rows, next } = await pageOf(query, (before, limit) => this.trail.search({ ...search, before }, limit));
-    return { items: await this.actionsOf(principal, rows), next };
+    return newestFirst(query, (before, limit) => this.trail.search({ ...search, before }, limit), ({ id }) => this.runtime.actions.listedFor(principal, id));
   }
 
   @Serves(routes.downloadTrailCsv)
@@ -69,11 +71,9 @@ export class TrailController {
   }
 
   @Serves(routes.listCompensation)
-  async compensation(@Call() { query }: CallOf<typeof routes.listCompensation>) {
+  compensation(@Call() { query }: CallOf<typeof routes.listCompensation>) {
     const search: Search = { ...this.searchOf(query), compensation: query.state ?? 'any' };
-    const { rows, next } = await pageOf(query, (before, limit) => this.trail.search({ ...search, before }, limit));
-    const items = await Promise.all(rows.map((row) => this.compensationOf(row)));
-    return { items: items.filter((item) => item !== undefined), next };
+    return newestFirst(query, (before, limit) => this.trail.search({ ...search, before }, limit), (row) => this.compensationOf(row));
   }
 
   @Serves(routes.getDrift)
@@ -102,23 +102,22 @@ export class TrailController {
     };
   }
 
-  private actionsOf(principal: Principal, rows: ActionRow[]): Promise<Action[]> {
-    return this.runtime.actions.listFor(
-      principal,
-      rows.map(({ id }) => id),
-    );
-  }
-
   private async *matches(
-    principal: Principal,
+    principal: Person,
     filter: TrailFilter,
     format: (actions: Action[]) => string,
     header = '',
   ) {
+    let text = header;
     for await (const rows of this.trail.pages(this.searchOf(filter))) {
-      yield header + format(await this.actionsOf(principal, rows));
-      header = '';
+      for await (const action of fewAtATime(rows, ({ id }) => this.runtime.actions.listedFor(principal, id))) {
+        if (action) text += format([action]);
+        if (text.length < PART_CHARACTERS) continue;
+        yield text;
+        text = '';
+      }
     }
+    yield text;
   }
 
   private async compensationOf(row: ActionRow): Promise<Compensation | undefined> {

@@ -1,9 +1,9 @@
-import type { ActionFact, Look, Observation, Rulebook } from '@deedgate/contracts';
+import { type ActionFact, LIMITS, type Look, type Observation, type Rulebook, storedBytes } from '@deedgate/contracts';
 import type { ActionState } from '@deedgate/domain';
 import { observationOf, scopeFor } from '@deedgate/rules';
 import type { Runtime } from '@deedgate/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Outcome } from './connectors';
+import { isTruncated, type Outcome } from './connectors';
 import { interpret, reportOf, wasAnswered } from './outcomes';
 import type { Tools } from './tools';
 
@@ -56,7 +56,10 @@ export class Workbench {
     const observation = answered
       ? observationOf(look, result, outcome.kind !== 'done', scopeFor(state, this.runtime.now()))
       : undefined;
-    return observation ? { observation } : { error };
+    if (!observation) return { error };
+    // A change past the cut would go unseen, and a rollback would write back only the start.
+    const isWhole = !isTruncated(observation.before) && storedBytes(observation.watched) <= LIMITS.resultBytes;
+    return isWhole ? { observation } : { error: 'Its state is too large to keep, or did not arrive whole as text.' };
   }
 
   /** How an effect has left its resource, which a rollback checks before it overwrites anything. */

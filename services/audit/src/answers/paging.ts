@@ -1,9 +1,10 @@
+import { pageOf } from '@deedgate/runtime';
+
 /** One page of rows that are numbered, and listed newest first. */
-export async function pageOf<Row extends { seq: number }>(
+export async function newestFirst<Row extends { seq: number }, Item>(
   { cursor, limit }: { cursor?: string; limit: number },
   search: (before: number | undefined, limit: number) => Promise<Row[]>,
-): Promise<{ rows: Row[]; next: string | null }> {
-  const found = await search(cursor === undefined ? undefined : Number(cursor), limit + 1);
-  const rows = found.slice(0, limit);
-  return { rows, next: found.length > limit ? String(rows.at(-1)?.seq) : null };
+  itemOf: (row: Row) => Promise<Item | undefined>,
+) {
+  return pageOf(await search(cursor === undefined ? undefined : Number(cursor), limit + 1), limit, itemOf);
 }

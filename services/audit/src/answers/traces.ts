@@ -18,7 +18,7 @@ import { Injectable } from '@nestjs/common';
 import { failureIn } from '../trail/failures';
 import { type RunRow, searchRuns } from '../trail/run-table';
 import { Trail } from '../trail/trail';
-import { pageOf } from './paging';
+import { newestFirst } from './paging';
 import { periodOf } from './period';
 import { toolCallOf } from './tool-call';
 
@@ -44,7 +44,7 @@ export class Traces {
     private readonly trail: Trail,
   ) {}
 
-  async list(query: RunListQuery): Promise<{ items: RunSummary[]; next: string | null }> {
+  list(query: RunListQuery): Promise<{ items: RunSummary[]; next: string | null }> {
     const { user, agent, failure } = query;
     const search = {
       agent,
@@ -52,10 +52,7 @@ export class Traces {
       subject: user === undefined ? undefined : this.runtime.names.subject(user),
       ...periodOf(query),
     };
-    const { rows, next } = await pageOf(query, (before, limit) =>
-      this.trail.read((db) => searchRuns(db, { ...search, before }, limit)),
-    );
-    return { items: await Promise.all(rows.map((row) => this.summaryOf(row))), next };
+    return newestFirst(query, (before, limit) => this.trail.read((db) => searchRuns(db, { ...search, before }, limit)), (row) => this.summaryOf(row));
   }
 
   async trace(principal: Principal, name: RunName): Promise<RunTrace> {

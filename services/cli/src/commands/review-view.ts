@@ -4,9 +4,10 @@ import { asJson, type Field, fields, table } from '../terminal-text';
 const json = (value: Json | undefined) => (value === undefined ? undefined : asJson(value));
 const lines = (texts: string[] | undefined) => texts?.join('\n');
 
-function evidenceText({ ref, action_type, status, payload, result, tainted }: Reference): string {
+function evidenceText({ ref, action_type, status, payload, result, tainted, omitted }: Reference): string {
   if (!action_type) return `${ref} (outside reference, not checked)`;
-  const head = `${ref} (${status}${tainted ? ', untrusted' : ''})\n${action_type} ${JSON.stringify(payload ?? {})}`;
+  const shown = omitted ? '(too large to show with the rest)' : JSON.stringify(payload ?? {});
+  const head = `${ref} (${status}${tainted ? ', untrusted' : ''})\n${action_type} ${shown}`;
   return result === undefined ? head : `${head}\ngave ${JSON.stringify(result)}`;
 }
 

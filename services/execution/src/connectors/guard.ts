@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, LIMITS } from '@deedgate/contracts';
+import { isJsonObject, type Json, LIMITS, storedBytes } from '@deedgate/contracts';
 import type { Connector, Outcome, Reply } from './connector';
 import { Refusal } from './operations';
 import { messageOf, type Provider } from './provider';
@@ -8,7 +8,6 @@ const ERROR_CHARACTERS = 1000;
 /** Past this, `setTimeout` fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-const storedBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 const startOf = (text: string, length: number) => text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 
 function truncated(result: Json): Reply {
@@ -21,6 +20,10 @@ function truncated(result: Json): Reply {
     text = startOf(text, Math.floor(text.length * share * 0.99));
   }
 }
+
+/** Whether this is only the start of a result. */
+export const isTruncated = (result: Json) =>
+  isJsonObject(result) && result.truncated === true && 'text' in result && Object.keys(result).length === 2;
 
 function bounded(reply: Reply): Reply {
   if (storedBytes(reply) <= LIMITS.resultBytes) return reply;
@@ -61,7 +64,8 @@ export function guarded(provider: Provider): Connector {
       ((call, pending, timeoutMs) => attempt(() => follow(call, pending, Math.min(timeoutMs, LONGEST_TIMER_MS)))),
     describe(call) {
       try {
-        return scrub(provider.describe(call), forms);
+        const described = scrub(provider.describe(call), forms);
+        return storedBytes(described) <= 2 * LIMITS.bodyBytes ? described : (truncated(described).result ?? null);
       } catch (error) {
         return { error: scrubText(messageOf(error), forms) };
       }
