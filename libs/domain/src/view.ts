@@ -58,8 +58,8 @@ export function viewOf(state: ActionState, duplicate = false): Action {
     undoes: request.undoes?.action,
     undone_by: state.undoneBy,
     erased: content ? undefined : true,
-    // An undo's arguments are worked out from observed state.
-    ...(request.undoes && { payload: {} }),
+    // An undo's arguments are worked out from observed state, which its result may then echo.
+    ...(request.undoes && { payload: {}, result: undefined }),
   };
 }
 
