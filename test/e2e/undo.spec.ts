@@ -51,6 +51,15 @@ test('only its reviewers and operators undo, and only what succeeded and can be 
   expect(await undo(refund)).toMatchObject({ http: 409, detail: expect.stringContaining('irreversible') });
 });
 
+test('the person acted for undoes only what needed nobody else', async () => {
+  const id = unique('T');
+  gate.receiver.ticket(id).owner = 'lead';
+  expect((await undo(await setStatus(id, 'pending', { user_id: 'lead' }))).status).toBe('succeeded');
+  const reviewed = await gate.approve(await setStatus(id, 'closed', { user_id: 'lead' }), { as: 'lead2' });
+  expect(await undo(reviewed)).toMatchObject({ http: 403, code: 'own_action' });
+  expect((await undo(reviewed, 'lead2')).status).toBe('succeeded');
+});
+
 test('a manual undo is a task in the queue, which a person resolves', async () => {
   const effect = await gate.approve(await gate.submit('post_note', { text: unique() }));
   const task = await undo(effect);
@@ -97,7 +106,8 @@ describe('undoing a run', () => {
     expect(stopped_at).toMatchObject({ status: 'awaiting_review' });
     expect(stopped_at.payload).toEqual({});
     expect(gate.receiver.ticket(id).status).toBe('closed');
-    await gate.approve(stopped_at);
+    expect((await gate.approve(stopped_at)).result).toMatchObject({ status: 'pending' });
     expect(gate.receiver.ticket(id).status).toBe('pending');
+    expect(await gate.get('agent', `/v1/actions/${stopped_at.id}`)).not.toHaveProperty('result');
   });
 });

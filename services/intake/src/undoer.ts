@@ -1,4 +1,12 @@
-import { actorOf, type Agent, type JsonObject, type Person, Problem, type UndoPlan } from '@deedgate/contracts';
+import {
+  actorOf,
+  type Agent,
+  answersTo,
+  type JsonObject,
+  type Person,
+  Problem,
+  type UndoPlan,
+} from '@deedgate/contracts';
 import { type ActionState, type FactOf, reviewerRoles, stewardRole, termsOf } from '@deedgate/domain';
 import { argumentsOf, RuleError, scopeFor } from '@deedgate/rules';
 import { Runtime } from '@deedgate/runtime';
@@ -64,6 +72,12 @@ function undoRequest(
   };
 }
 
+/** A command to undo is a vote, so whoever was barred from approving an effect cannot overturn it alone. */
+function wasBarred(effect: ActionState, person: Person): boolean {
+  const { seats = [], own_user } = termsOf(effect)?.requirements ?? {};
+  return seats.length > 0 && !own_user && answersTo(person, effect.content?.user_id);
+}
+
 /** Turns an effect's undo plan into an action of its own. */
 @Injectable()
 export class Undoer {
@@ -76,6 +90,8 @@ export class Undoer {
     const role = principal.kind === 'agent' ? reviewerRoles(effect)[0] : stewardRole(effect, principal);
     if (!role && principal.kind === 'person')
       throw new Problem(403, 'wrong_role', "Only the action's reviewers and operators may undo it.");
+    if (principal.kind === 'person' && wasBarred(effect, principal))
+      throw new Problem(403, 'own_action', 'This action was on your own behalf, so someone else must undo it.');
 
     const earlier = await actions.latestUndoOf(id);
     if (earlier.state && !cameToNothing(earlier.state)) return { state: earlier.state, duplicate: true };
