@@ -50,7 +50,8 @@ function driftCheck(log: Logger) {
     const conflict = unlisted ? `the server takes ${nameOf(unlisted)}, which the rulebook omits` : comparison.conflict;
     if (!conflict) return undefined;
     const error = `The MCP tool "${operation}" no longer matches the rulebook: ${conflict}.`;
-    if (!comparison.told) log.error({ operation }, `${error} Check the server, then update the tool's input.`);
+    if (!comparison.told)
+      log.error({ operation, alert: true }, `${error} Check the server, then update the tool's input.`);
     comparison.told = true;
     return error;
   };
