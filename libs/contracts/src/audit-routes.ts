@@ -15,7 +15,7 @@ import {
 } from './audit-reports';
 import { FailureKind, LabelRequest, RunSummary, RunTrace } from './audit-runs';
 import { Duration } from './duration';
-import type { Route } from './routes';
+import { OfAgent, type Route } from './routes';
 import { ActionKind, Status } from './vocabulary';
 
 const Name = z.string().max(2048).optional();
@@ -67,7 +67,6 @@ export const HealthQuery = z.strictObject({
 });
 export type HealthQuery = z.infer<typeof HealthQuery>;
 
-export const OfAgent = z.object({ agent: Name.describe('Needed when two agents used the run id') });
 const read = { method: 'GET', service: 'audit', who: ['auditor'] } as const;
 const readByStaff = { ...read, who: ['auditor', 'operator'] } as const;
 const jsonLines = { ...read, produces: 'application/x-ndjson', reply: z.string() } as const;

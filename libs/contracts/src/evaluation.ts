@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { Moment, OfAgent } from './audit-routes';
+import { Moment } from './audit-routes';
 import { Json } from './json';
 import { Requirements } from './records';
-import type { Route } from './routes';
+import { OfAgent, type Route } from './routes';
 import { Rulebook } from './rulebook';
 import { Question, Timestamp } from './vocabulary';
 

@@ -42,7 +42,9 @@ export interface Route {
   produces?: string;
 }
 
-const RunQuery = z.object({ agent: z.string().optional().describe('Needed when two agents used the run id') });
+export const OfAgent = z.object({
+  agent: z.string().max(2048).optional().describe('Needed when two agents used the run id'),
+});
 
 export const QueueQuery = Page.extend({
   status: Status.extract(['awaiting_review', 'awaiting_release', 'unknown']).optional(),
@@ -111,7 +113,7 @@ export const routes = {
     service: 'intake',
     who: ['agent', 'operator'],
     summary: 'Stop a run, and cancel what it has not started',
-    query: RunQuery,
+    query: OfAgent,
     reply: Run,
   },
   undoRun: {
@@ -120,7 +122,7 @@ export const routes = {
     service: 'intake',
     who: ['agent', 'person'],
     summary: "Undo a run's effects, last first; call again to continue",
-    query: RunQuery.extend({ wait: Wait.shape.wait.unwrap().default(30) }),
+    query: OfAgent.extend({ wait: Wait.shape.wait.unwrap().default(30) }),
     reply: RunUndo,
   },
 
@@ -132,7 +134,7 @@ export const routes = {
     summary: "List the actions that wait for one of the caller's roles, oldest first",
     query: QueueQuery,
     reply: listOf(Action).extend({
-      total: z.number().describe("All that wait for the caller's roles, whatever the filters"),
+      total: z.number().describe("All that wait for the caller's roles, or for `role`, whatever the other filters"),
     }),
   },
   listDecided: {

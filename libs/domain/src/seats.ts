@@ -4,7 +4,7 @@ import { type ActionState, termsOf } from './action-state';
 type Voter = Pick<ReviewRecord, 'reviewer_kind' | 'reviewer_roles'>;
 
 /** The roles that can fill these seats: their own, and the one escalated to if they are the tool's. */
-export function rolesFor(state: ActionState, seats: Seats): string[] {
+function rolesFor(state: ActionState, seats: Seats): string[] {
   const { escalatedTo } = state;
   return escalatedTo && seats.role === termsOf(state)?.reviewer_role ? [seats.role, escalatedTo] : [seats.role];
 }
