@@ -55,9 +55,12 @@ test('the person acted for undoes only what needed nobody else', async () => {
   const id = unique('T');
   gate.receiver.ticket(id).owner = 'lead';
   expect((await undo(await setStatus(id, 'pending', { user_id: 'lead' }))).status).toBe('succeeded');
-  const reviewed = await gate.approve(await setStatus(id, 'closed', { user_id: 'lead' }), { as: 'lead2' });
+  const run_id = unique('run');
+  const reviewed = await gate.approve(await setStatus(id, 'closed', { user_id: 'lead', run_id }), { as: 'lead2' });
   expect(await undo(reviewed)).toMatchObject({ http: 403, code: 'own_action' });
-  expect((await undo(reviewed, 'lead2')).status).toBe('succeeded');
+  const { stopped_at: asked } = await gate.post('agent', `/v1/runs/${run_id}/undo`);
+  expect(await gate.approve(asked)).toMatchObject({ http: 403, code: 'own_action' });
+  expect((await gate.approve(asked, { as: 'lead2' })).status).toBe('succeeded');
 });
 
 test('a manual undo is a task in the queue, which a person resolves', async () => {

@@ -33,6 +33,7 @@ export const RequestData = z.object({
       role: z.string(),
       commanded_by: z.string().optional(),
       manual: z.boolean(),
+      own_user: z.boolean().optional(),
     })
     .optional(),
 });

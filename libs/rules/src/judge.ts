@@ -7,6 +7,7 @@ import {
   LIMITS,
   type Look,
   type RequestContent,
+  type RequestData,
   type Rulebook,
   storedBytes,
   type Terms,
@@ -73,8 +74,8 @@ function deadlines(
   };
 }
 
-function manualTerms(hearing: Hearing, role: string, found: Findings): void {
-  const { requirements, why } = requirementsOfUndo(role, 'compensatable');
+function manualTerms(hearing: Hearing, undoes: NonNullable<RequestData['undoes']>, found: Findings): void {
+  const { requirements, why } = requirementsOfUndo(undoes, 'compensatable');
   found.content.why = why;
   found.terms = {
     gate_level: 'human-review-required',
@@ -82,7 +83,7 @@ function manualTerms(hearing: Hearing, role: string, found: Findings): void {
     reversibility: 'compensatable',
     requirements,
     digest: digestOf(hearing.state, undefined),
-    reviewer_role: role,
+    reviewer_role: undoes.role,
     limits: [],
     ...deadlines(hearing, MANUAL_REVIEW),
   };
@@ -94,7 +95,7 @@ function setTerms(hearing: Hearing, rules: ToolRules, scope: Scope, grant: strin
   const { undoes } = state.request;
   const reversibility = reversibilityOf(tool);
   const { requirements, why } = undoes
-    ? requirementsOfUndo(undoes.role, reversibility)
+    ? requirementsOfUndo(undoes, reversibility)
     : requirementsFor(state, rules, scope, circumstances.tainted === true);
   const reviewed = requirements.seats.length > 0;
   const summary = tool.summary === undefined ? undefined : compileExpression(tool.summary).evaluate(scope);
@@ -155,7 +156,7 @@ function hear(hearing: Hearing, found: Findings): Look | undefined {
   const { request } = state;
   const rules = rulesFor(hearing.rulebook, request.agent, request.tool);
   admit(state, content, rules, hearing.circumstances);
-  if (request.undoes && isManualTask(state)) return void manualTerms(hearing, request.undoes.role, found);
+  if (request.undoes && isManualTask(state)) return void manualTerms(hearing, request.undoes, found);
   if (!rules || request.kind === 'support') return undefined;
 
   const questions = new Questions(rules, !request.undoes);
@@ -220,7 +221,12 @@ export function judge(hearing: Hearing): Verdict {
     return {
       kind: 'assessed',
       assessment,
-      content: { resource: shortened(resource), summary, message: shortened(message), rule_error: shortened(detail.ruleError) },
+      content: {
+        resource: shortened(resource),
+        summary,
+        message: shortened(message),
+        rule_error: shortened(detail.ruleError),
+      },
       claims: [],
     };
   }

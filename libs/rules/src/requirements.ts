@@ -88,13 +88,13 @@ export function requirementsFor(
 
 /** An undo was shown before its effect was approved, so one entitled person is enough. */
 export const requirementsOfUndo = (
-  role: string,
+  { role, own_user = false }: NonNullable<ActionState['request']['undoes']>,
   reversibility: Reversibility,
 ): { requirements: Requirements; why: Reason[] } => ({
   requirements: {
     seats: [{ role, quorum: 1, people_only: true }],
     release: reversibility === 'irreversible',
-    own_user: true,
+    own_user,
   },
   why: [{ code: 'undo', message: "An undo needs one of the effect's reviewers, or an operator." }],
 });

@@ -42,6 +42,12 @@ function payloadOf(plan: UndoPlan, effect: ActionState, now: number): JsonObject
   }
 }
 
+/** Whoever was barred from approving an effect, as the person acted for, cannot overturn it either. */
+function ownUserMayUndo(effect: ActionState): boolean {
+  const requirements = termsOf(effect)?.requirements;
+  return requirements !== undefined && (requirements.own_user || requirements.seats.length === 0);
+}
+
 function undoRequest(
   effect: ActionState,
   plan: UndoPlan,
@@ -59,7 +65,7 @@ function undoRequest(
       tool: 'manual' in plan ? MANUAL_UNDO : plan.tool,
       kind: 'effect',
       subject: effect.request.subject,
-      undoes: { action: effect.id, ...by, manual: 'manual' in plan },
+      undoes: { action: effect.id, ...by, manual: 'manual' in plan, own_user: ownUserMayUndo(effect) },
     },
     secret: {
       user_id: effect.content?.user_id ?? '',
@@ -70,12 +76,6 @@ function undoRequest(
         isRollback && look && resource !== undefined ? { resource, look, watched: effect.report?.after } : undefined,
     },
   };
-}
-
-/** A command to undo is a vote, so whoever was barred from approving an effect cannot overturn it alone. */
-function wasBarred(effect: ActionState, person: Person): boolean {
-  const { seats = [], own_user } = termsOf(effect)?.requirements ?? {};
-  return seats.length > 0 && !own_user && answersTo(person, effect.content?.user_id);
 }
 
 /** Turns an effect's undo plan into an action of its own. */
@@ -90,7 +90,7 @@ export class Undoer {
     const role = principal.kind === 'agent' ? reviewerRoles(effect)[0] : stewardRole(effect, principal);
     if (!role && principal.kind === 'person')
       throw new Problem(403, 'wrong_role', "Only the action's reviewers and operators may undo it.");
-    if (principal.kind === 'person' && wasBarred(effect, principal))
+    if (principal.kind === 'person' && answersTo(principal, effect.content?.user_id) && !ownUserMayUndo(effect))
       throw new Problem(403, 'own_action', 'This action was on your own behalf, so someone else must undo it.');
 
     const earlier = await actions.latestUndoOf(id);
