@@ -184,7 +184,11 @@ export class Ledger {
 function checkSize(events: NewEvent[]): void {
   const bytes = events.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
   if (bytes > LIMITS.appendBytes)
-    throw new Problem(413, 'too_large', `This would take ${bytes} bytes in the log, and ${LIMITS.appendBytes} is the most.`);
+    throw new Problem(
+      413,
+      'too_large',
+      `This would take ${bytes} bytes in the log, and ${LIMITS.appendBytes} is the most.`,
+    );
 }
 
 const NO_SECRET = { secret: undefined };

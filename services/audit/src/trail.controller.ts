@@ -39,7 +39,11 @@ export class TrailController {
   @Serves(routes.searchTrail)
   search(@Call() { principal, query }: CallOf<typeof routes.searchTrail>) {
     const search = this.searchOf(query);
-    return newestFirst(query, (before, limit) => this.trail.search({ ...search, before }, limit), ({ id }) => this.runtime.actions.listedFor(principal, id));
+    return newestFirst(
+      query,
+      (before, limit) => this.trail.search({ ...search, before }, limit),
+      ({ id }) => this.runtime.actions.listedFor(principal, id),
+    );
   }
 
   @Serves(routes.downloadTrailCsv)
@@ -73,7 +77,11 @@ export class TrailController {
   @Serves(routes.listCompensation)
   compensation(@Call() { query }: CallOf<typeof routes.listCompensation>) {
     const search: Search = { ...this.searchOf(query), compensation: query.state ?? 'any' };
-    return newestFirst(query, (before, limit) => this.trail.search({ ...search, before }, limit), (row) => this.compensationOf(row));
+    return newestFirst(
+      query,
+      (before, limit) => this.trail.search({ ...search, before }, limit),
+      (row) => this.compensationOf(row),
+    );
   }
 
   @Serves(routes.getDrift)
@@ -102,12 +110,7 @@ export class TrailController {
     };
   }
 
-  private async *matches(
-    principal: Person,
-    filter: TrailFilter,
-    format: (actions: Action[]) => string,
-    header = '',
-  ) {
+  private async *matches(principal: Person, filter: TrailFilter, format: (actions: Action[]) => string, header = '') {
     let text = header;
     for await (const rows of this.trail.pages(this.searchOf(filter))) {
       for await (const action of fewAtATime(rows, ({ id }) => this.runtime.actions.listedFor(principal, id))) {

@@ -1,4 +1,13 @@
-import { actorOf, type Agent, LIMITS, type Person, Problem, type Run, type RunUndo, type RunUpdate } from '@deedgate/contracts';
+import {
+  actorOf,
+  type Agent,
+  LIMITS,
+  type Person,
+  Problem,
+  type Run,
+  type RunUndo,
+  type RunUpdate,
+} from '@deedgate/contracts';
 import type { ActionState, RunState } from '@deedgate/domain';
 import { isSettledOrAwaitsPerson, Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
@@ -29,7 +38,11 @@ export class RunDesk {
     const run = await runs.update(names.run(agent.id, runId), actorOf(agent), ({ updateBytes = 0 }) => {
       // Every step reads the run's whole stream, so it must not grow without end.
       if (updateBytes > LIMITS.runUpdateBytes)
-        throw new Problem(413, 'too_large', `This run's updates already take over ${LIMITS.runUpdateBytes} bytes. Start a new run.`);
+        throw new Problem(
+          413,
+          'too_large',
+          `This run's updates already take over ${LIMITS.runUpdateBytes} bytes. Start a new run.`,
+        );
       return [{ type: 'run.updated', data: { agent: agent.id }, secret: report }];
     });
     return viewOf(runId, agent.id, run);

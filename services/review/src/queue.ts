@@ -34,7 +34,9 @@ export class Queue {
     const rows = this.index.decided(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1);
     const isSteward = (state: ActionState) => stewardRole(state, person) !== undefined;
     return pageOf(rows, limit, async (row) =>
-      rows.find(({ id }) => id === row.id) === row ? this.runtime.actions.listedFor(person, row.id, isSteward) : undefined,
+      rows.find(({ id }) => id === row.id) === row
+        ? this.runtime.actions.listedFor(person, row.id, isSteward)
+        : undefined,
     );
   }
 

@@ -27,7 +27,8 @@ const input = (action: Action): Lines => [
 
 function evidenceLine({ ref, action_type, payload = {}, result, status, tainted, omitted }: Reference): string {
   if (!action_type) return `${ref}: an outside reference, kept as given.`;
-  if (omitted) return `${ref}: ${action_type} is ${status}${tainted ? ' (untrusted)' : ''}. It is too large to show here.`;
+  if (omitted)
+    return `${ref}: ${action_type} is ${status}${tainted ? ' (untrusted)' : ''}. It is too large to show here.`;
   const outcome = result === undefined ? `is ${status}` : `gave ${json(result)}`;
   return `${ref}: ${action_type} ${json(payload)} ${outcome}${tainted ? ' (untrusted)' : ''}`;
 }

@@ -52,7 +52,11 @@ export class Traces {
       subject: user === undefined ? undefined : this.runtime.names.subject(user),
       ...periodOf(query),
     };
-    return newestFirst(query, (before, limit) => this.trail.read((db) => searchRuns(db, { ...search, before }, limit)), (row) => this.summaryOf(row));
+    return newestFirst(
+      query,
+      (before, limit) => this.trail.read((db) => searchRuns(db, { ...search, before }, limit)),
+      (row) => this.summaryOf(row),
+    );
   }
 
   async trace(principal: Principal, name: RunName): Promise<RunTrace> {

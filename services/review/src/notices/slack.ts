@@ -18,7 +18,10 @@ export async function slackClient({ token, url }: SlackConfig): Promise<WebClien
 
 const SlackError = z.object({
   // Only a code is kept: this goes to the log, and other text could quote the token.
-  data: z.object({ error: z.string().regex(/^[a-z_]{1,64}$/) }).optional().catch(undefined),
+  data: z
+    .object({ error: z.string().regex(/^[a-z_]{1,64}$/) })
+    .optional()
+    .catch(undefined),
   statusCode: z.number().optional(),
   retryAfter: z.number().optional(),
 });
