@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 
 const { paths } = JSON.parse(readFileSync(new URL('tsconfig.base.json', import.meta.url), 'utf8')).compilerOptions;
 
@@ -26,6 +27,8 @@ export default {
   roots: ['libs', 'services', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
+  // Many suites spend their time waiting for other processes, so even two cores keep three workers busy.
+  maxWorkers: Math.max(3, availableParallelism() - 1),
   moduleNameMapper: {
     ...Object.fromEntries(Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`])),
     // It exports nothing to `require`.

@@ -30,7 +30,7 @@ export const buttonsOf = ({ blocks }) => blocks.find(({ type }) => type === 'act
 export const textOf = ({ blocks }) => blocks.map(({ text }) => text?.text ?? '').join('\n');
 
 /** A gate that sends notices to an emulated Slack, a real SMTP server and a webhook. */
-export function useOffice(change = (_config) => {}) {
+export function useOffice(change = () => {}) {
   const office = { hookStatus: 204 };
   beforeAll(async () => {
     office.slack = await startSlack();

@@ -13,7 +13,7 @@ import { startReceiver } from './receiver';
  * The real gate, embedded in the test's process, in front of the stand-in desk. `change` edits the desk's
  * configuration. Recovery sweeps are off unless `env` says otherwise, so that a lost message cannot hide.
  */
-export async function startTestGate(change = (_config) => {}, { port = 0, env = {} } = {}) {
+export async function startTestGate(change = () => {}, { port = 0, env = {} } = {}) {
   const receiver = await startReceiver();
   const dataDir = mkdtempSync(join(tmpdir(), 'deedgate-'));
   const config = deskConfig(receiver.url);
@@ -58,7 +58,7 @@ export async function startTestGate(change = (_config) => {}, { port = 0, env = 
     /** Moves the gate's clock on. */
     travel: (ms) => void (skew += ms),
     /** Stops cleanly, and starts again on the same data. */
-    async restart(edit = (_config) => {}) {
+    async restart(edit = () => {}) {
       await gate.close();
       await start(edit);
     },

@@ -11,7 +11,7 @@ export const ID = `act_${'1'.repeat(32)}`;
 export const person = (id, ...roles) => ({ kind: 'person', id, roles });
 export const LEAD = person('lead', 'support-lead');
 
-export function controlWith(change = (_config) => {}, version = 'v1') {
+export function controlWith(change = () => {}, version = 'v1') {
   const config = deskConfig('');
   change(config);
   return { ...NO_CONTROL, version, rulebook: Rulebook.parse({ tools: config.tools, policy: config.policy }) };
