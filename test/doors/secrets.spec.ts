@@ -72,7 +72,14 @@ async function useEveryConnector() {
       const payload = payloadOf(ECHOES.indexOf(echo) + 1);
       const preview = await gate.submit(tool, payload, { dry_run: true });
       const action = await gate.submit(tool, payload);
-      actions.push(preview, action.digest ? await gate.approve(action, { release: true }) : action);
+      if (action.digest) {
+        await gate.approve(action, { release: true, wait: 0 });
+        await eventually(async () => {
+          const types = (await gate.runtime.actions.history(action.id)).map(({ type }) => type);
+          expect(types.join()).toMatch(/effect\.(recorded|deferred)/);
+        });
+      }
+      actions.push(preview, await gate.get('agent', `/v1/actions/${action.id}`), await gate.look(action));
     });
     await Promise.all(calls);
   }

@@ -109,8 +109,8 @@ describe('a reply stays small', () => {
     ]);
   });
 
-  test('a page of large actions ends early, and the pages still hold each once', async () => {
-    const submit = () => gate.submit('post_note', { text: large() }, { as: 'other' });
+  test('pages of large actions end early and hold each once, and their trace says what it leaves out', async () => {
+    const submit = () => gate.submit('post_note', { text: large() }, { as: 'other', run_id: 'bulky' });
     const ids = idsOf({ items: await Promise.all(Array.from({ length: 16 }, submit)) }).sort();
     for (const [who, list] of [
       ['lead', '/v1/reviews'],
@@ -122,5 +122,7 @@ describe('a reply stays small', () => {
       expect([...idsOf(first), ...idsOf(second)].sort()).toEqual(ids);
     }
     expect((await download(gate, 'trail.jsonl?agent=other')).split('\n')).toHaveLength(17);
+    const { tool_calls } = await gate.get('auditor', '/v1/audit/runs/bulky');
+    expect(tool_calls.map(({ omitted }) => omitted)).toEqual([...Array(13).fill(undefined), true, true, true]);
   });
 });

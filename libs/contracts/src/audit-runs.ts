@@ -34,6 +34,10 @@ export const ToolCall = z
   .object({
     tool: z.string(),
     arguments: JsonObject,
+    omitted: z
+      .boolean()
+      .optional()
+      .describe('The arguments are left out, as the trace is too large. The action has them'),
     authorized: z.boolean(),
     latency_ms: z.number().nullable().describe('From request to outcome, with any wait for a person. Null while open'),
     result_summary: z.string(),

@@ -19,8 +19,6 @@ export const valueAt = (value: Json, path: string): Json | undefined =>
 export const Json = z.custom<Json>((value) => value !== undefined);
 export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON object').meta({ type: 'object' });
 
-export const storedBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
-
 /** What the gate takes in. Two sealed documents of this size still fit in EventStoreDB's 1 MiB append. */
 export const LIMITS = {
   bodyBytes: 320 * 1024,
@@ -29,7 +27,7 @@ export const LIMITS = {
   appendBytes: 1000 * 1024,
   /** Of all the updates to one run, as stored. */
   runUpdateBytes: 4 * 1024 * 1024,
-  /** Of JSON, past which a page of a list ends, or an action's further evidence is only named. */
+  /** Of JSON, past which a page of a list ends, or further evidence and traced arguments are left out. */
   pageCharacters: 4 * 1024 * 1024,
   depth: 64,
   waitSeconds: 55,

@@ -8,6 +8,8 @@ export const canonicalJson = (value: unknown): string => canonicalize(value) ?? 
 
 export const sameJson = (a: unknown, b: unknown) => canonicalJson(a) === canonicalJson(b);
 
+export const storedBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+
 /** Binds a decision to exactly what would run, and to the state that the reviewer saw. */
 export function digestOf(state: ActionState, tool: Tool | undefined): string {
   return hash(

@@ -9,13 +9,20 @@ import {
   type RequestContent,
   type RequestData,
   type Rulebook,
-  storedBytes,
   type Terms,
   timestamp,
   ToolReview,
   type Tool,
 } from '@deedgate/contracts';
-import { type ActionState, digestOf, gateLevelFor, isManualTask, sameJson, termsOf } from '@deedgate/domain';
+import {
+  type ActionState,
+  digestOf,
+  gateLevelFor,
+  isManualTask,
+  sameJson,
+  storedBytes,
+  termsOf,
+} from '@deedgate/domain';
 import { admit } from './admission';
 import { compileExpression, type Scope } from './cel';
 import { asking, Denied } from './denial';

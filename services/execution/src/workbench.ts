@@ -1,5 +1,5 @@
-import { type ActionFact, LIMITS, type Look, type Observation, type Rulebook, storedBytes } from '@deedgate/contracts';
-import type { ActionState } from '@deedgate/domain';
+import { type ActionFact, LIMITS, type Look, type Observation, type Rulebook } from '@deedgate/contracts';
+import { type ActionState, storedBytes } from '@deedgate/domain';
 import { observationOf, scopeFor } from '@deedgate/rules';
 import type { Runtime } from '@deedgate/runtime';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -5,6 +5,7 @@ import {
   invalidFields,
   LabelFact,
   type LabelRequest,
+  LIMITS,
   type Principal,
   type RunListQuery,
   type RunSummary,
@@ -76,12 +77,15 @@ export class Traces {
       tainted,
       failures: [],
     };
+    let room = LIMITS.pageCharacters;
     for (const id of await this.actionsOf(run)) {
       const events = await actions.history(id);
       const step = toolCallOf(events);
       if (!step) continue;
       trace.user_id ||= step.action.user_id;
-      trace.tool_calls.push(step.call);
+      const size = JSON.stringify(step.call.arguments).length;
+      trace.tool_calls.push(size <= room ? step.call : { ...step.call, arguments: {}, omitted: true });
+      if (size <= room) room -= size;
       const failures = new Map(
         events.flatMap((event) => failureIn(event) ?? []).map((failure) => [failure.kind, failure]),
       );

@@ -37,7 +37,7 @@ export function Waterfall({ calls }: { calls: ToolCall[] }) {
             <div className="padded">
               <Facts
                 rows={{
-                  Arguments: <Raw value={call.arguments} />,
+                  Arguments: call.omitted ? 'Too large to show with the rest' : <Raw value={call.arguments} />,
                   Authorized: call.authorized ? 'Yes' : 'No',
                   Result: <Text>{call.result_summary}</Text>,
                   Review: review_ms > 0 && `Waited ${lasting(review_ms)} for a person`,

@@ -1,4 +1,5 @@
-import { isJsonObject, type Json, LIMITS, storedBytes } from '@deedgate/contracts';
+import { isJsonObject, type Json, LIMITS } from '@deedgate/contracts';
+import { storedBytes } from '@deedgate/domain';
 import type { Connector, Outcome, Reply } from './connector';
 import { Refusal } from './operations';
 import { messageOf, type Provider } from './provider';
