@@ -172,6 +172,18 @@ describe('a standing approval', () => {
     expect((await routine('Bye')).status).toBe('awaiting_review');
   });
 
+  test('is sealed in the log, and shown only to its role, operators and auditors', async () => {
+    const when = "args.text == 'For ann@example.com'";
+    const { id } = await grant({ when });
+    const stored = JSON.stringify(await gate.runtime.ledger.store.readLast('control'));
+    expect(stored).toContain(id);
+    expect(stored).not.toContain('ann@example.com');
+    const shownTo = async (name) =>
+      (await gate.get(name, '/v1/control')).standing_approvals.find((each) => each.id === id)?.when;
+    const shown = await Promise.all(['lead2', 'operator', 'auditor', 'treasurer'].map(shownTo));
+    expect(shown).toEqual([when, when, when, undefined]);
+  });
+
   test('is never for an irreversible tool, nor from someone without the role', async () => {
     expect(await grant({ tool: 'refund' })).toMatchObject({ http: 409, code: 'not_ahead' });
     expect(await grant({}, 'treasurer')).toMatchObject({ http: 403 });

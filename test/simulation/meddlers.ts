@@ -63,7 +63,7 @@ export class Meddlers {
 
   resume(delay) {
     this.sim.visit(delay, 'review', async ({ switchboard }) => {
-      for (const { agent, tool } of (await switchboard.view()).halts)
+      for (const { agent, tool } of (await switchboard.view(LEAD)).halts)
         await switchboard.resume(OPERATOR, { agent, tool });
     });
   }

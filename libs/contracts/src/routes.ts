@@ -200,7 +200,7 @@ export const routes = {
     path: '/v1/control',
     service: 'review',
     who: ['person'],
-    summary: 'Read the halts and standing approvals in force',
+    summary: 'Read the halts in force, and the standing approvals that the caller may see',
     reply: ControlView,
   },
   halt: {

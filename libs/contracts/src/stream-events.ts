@@ -12,7 +12,7 @@ export const ControlFact = z.discriminatedUnion('type', [
   fact('rulebook.applied', z.object({ version: z.string(), rulebook: Rulebook }), NOTHING),
   fact('gate.halted', HaltScope, HaltReason),
   fact('gate.resumed', HaltScope, HaltReason),
-  fact('standing.granted', StandingApproval, NOTHING),
+  fact('standing.granted', StandingApproval.omit({ when: true }), StandingApproval.pick({ when: true })),
   fact('standing.revoked', z.object({ id: z.string() }), NOTHING),
   /** The subject is a keyed hash of the user. */
   fact('user.erased', z.object({ subject: z.string() }), NOTHING),

@@ -34,11 +34,14 @@ export function evolveControl(state: ControlState = NO_CONTROL, event: Recorded<
     }
     case 'gate.resumed':
       return { ...state, halts: state.halts.filter((halt) => !sameScope(halt, event.data)) };
-    case 'standing.granted':
+    case 'standing.granted': {
+      // One whose condition cannot be opened covers nothing.
+      const granted = { ...event.data, when: event.secret?.when ?? 'false' };
       return {
         ...state,
-        standing: [...state.standing.filter(({ expires_at }) => expires_at > event.occurred_at), event.data],
+        standing: [...state.standing.filter(({ expires_at }) => expires_at > event.occurred_at), granted],
       };
+    }
     case 'standing.revoked':
       return { ...state, standing: state.standing.filter(({ id }) => id !== event.data.id) };
     case 'user.erased':

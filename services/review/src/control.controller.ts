@@ -8,8 +8,8 @@ export class ControlController {
   constructor(private readonly switchboard: Switchboard) {}
 
   @Serves(routes.getControl)
-  view() {
-    return this.switchboard.view();
+  view(@Call() { principal }: CallOf<typeof routes.getControl>) {
+    return this.switchboard.view(principal);
   }
 
   @Serves(routes.halt)

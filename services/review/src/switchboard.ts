@@ -1,5 +1,6 @@
 import {
   actorOf,
+  AUDITOR,
   type ControlView,
   durationMs,
   type HaltRequest,
@@ -33,8 +34,8 @@ function checkCondition(source: string): void {
 export class Switchboard {
   constructor(private readonly runtime: Runtime) {}
 
-  async view(): Promise<ControlView> {
-    return this.viewOf(await this.runtime.control.current());
+  async view(person: Person): Promise<ControlView> {
+    return this.viewOf(await this.runtime.control.current(), person);
   }
 
   /** A mistyped name would halt nothing while the operator believed otherwise, so it is refused. */
@@ -43,7 +44,7 @@ export class Switchboard {
       this.checkNames(current, scope);
       return [{ type: 'gate.halted', data: scope, secret: { reason } }];
     });
-    return this.viewOf(control);
+    return this.viewOf(control, operator);
   }
 
   async resume(operator: Person, { reason, ...scope }: ResumeRequest): Promise<ControlView> {
@@ -54,14 +55,14 @@ export class Switchboard {
       const scopes = halts.map(({ agent, tool }) => JSON.stringify({ agent, tool })).join(', ');
       throw new Problem(409, 'no_such_halt', `No halt has that scope. Those in force are ${scopes}.`);
     });
-    return this.viewOf(control);
+    return this.viewOf(control, operator);
   }
 
-  async grant(person: Person, { expires, ...request }: StandingRequest): Promise<StandingApproval> {
+  async grant(person: Person, { expires, when, ...request }: StandingRequest): Promise<StandingApproval> {
     const { control, names, now } = this.runtime;
     const current = await control.current();
     this.checkNames(current, request);
-    checkCondition(request.when);
+    checkCondition(when);
     if (durationMs(expires) > durationMs(LONGEST_STANDING))
       throw invalidFields([{ field: 'expires', message: `must be at most ${LONGEST_STANDING}` }]);
 
@@ -84,8 +85,8 @@ export class Switchboard {
       role,
       expires_at: timestamp(now() + durationMs(expires)),
     };
-    await control.update(actorOf(person), () => [{ type: 'standing.granted', data: standing }]);
-    return standing;
+    await control.update(actorOf(person), () => [{ type: 'standing.granted', data: standing, secret: { when } }]);
+    return { ...standing, when };
   }
 
   async revoke(person: Person, id: string): Promise<ControlView> {
@@ -97,7 +98,7 @@ export class Switchboard {
       }
       return [{ type: 'standing.revoked', data: { id } }];
     });
-    return this.viewOf(control);
+    return this.viewOf(control, person);
   }
 
   private checkNames({ rulebook }: ControlState, { agent, tool }: { agent?: string; tool?: string }): void {
@@ -107,11 +108,14 @@ export class Switchboard {
       throw invalidFields([{ field: 'agent', message: 'is not a configured agent' }]);
   }
 
-  private viewOf(control: ControlState): ControlView {
+  private viewOf(control: ControlState, { roles }: Person): ControlView {
+    const seesAll = roles.includes(OPERATOR) || roles.includes(AUDITOR);
     return {
       policy_version: control.version,
       halts: control.halts,
-      standing_approvals: standingInForce(control, this.runtime.now()),
+      standing_approvals: standingInForce(control, this.runtime.now()).filter(
+        ({ role }) => seesAll || roles.includes(role),
+      ),
     };
   }
 }
