@@ -18,7 +18,7 @@ describe('search', () => {
     [{ tool: 'post_note' }, ['waiting', 'rejected']],
     [{ status: 'undone' }, ['undone']],
     [{ status: 'succeeded', kind: 'effect' }, ['refund', 'undo', 'tagged', 'closed']],
-    [{ resource: 'ticket:T-a' }, ['closed']],
+    [{ resource: 'ticket:T-a' }, ['denied', 'closed']],
     [{ resource: 'ticket:T-b' }, []],
     [{ reviewer: 'lead' }, ['rejected', 'undo', 'closed']],
     [{ reviewer: 'lead2' }, ['refund']],

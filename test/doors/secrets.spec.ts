@@ -19,7 +19,7 @@ const KEYS = {
 const CALLS = {
   by_http: (n) => ({ n }),
   by_hook: (n) => ({ n }),
-  issue_refund: (n) => ({ payment_intent: 'pi_1', amount: n }),
+  issue_refund: (n) => ({ payment_intent: `pi_${n}`, amount: n }),
   grant_access: (n) => ({ repo: 'acme/desk', username: `user${n}`, role: 'triage' }),
   post_slack_message: (n) => ({ channel: 'C0123', text: `Order ${n}` }),
 };
