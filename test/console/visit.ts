@@ -31,11 +31,13 @@ export function useConsole() {
   async function visit(where, { as = 'lead', ...options } = {}) {
     const page = await openPage(options);
     const headers = { 'Deedgate-Console': '1' };
-    await page.request.post(`${gate.url}/auth/token`, {
+    const reply = await page.request.post(`${gate.url}/auth/token`, {
       headers,
       data: { token: tokenOf(as) },
       failOnStatusCode: true,
     });
+    await page.goto(`${gate.url}/health/live`);
+    await page.evaluate(`localStorage.setItem('deedgate.session-secret', '${(await reply.json()).secret}')`);
     await page.goto(`${gate.url}/#${where.id ? `/actions/${where.id}` : where}`);
     return page;
   }

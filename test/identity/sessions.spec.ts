@@ -23,7 +23,7 @@ test('a personal token gives a guarded cookie that holds no token, and lasts eig
   expect(cookie).toMatchObject({ httpOnly: true, sameSite: 'strict', maxAge: 8 * 3600 });
   expect(cookie.secure).toBeUndefined();
   const content = cookie.value + Buffer.from(cookie.value.split('.')[0], 'base64url').toString();
-  for (const secret of [tokenOf('lead'), ...gate.runtime.config.people.get('lead').token_hashes])
+  for (const secret of [tokenOf('lead'), lead.reply.secret, ...gate.runtime.config.people.get('lead').token_hashes])
     expect(content).not.toContain(secret);
 
   const { id, digest } = await gate.submit('post_note', { text: unique() });
@@ -39,12 +39,27 @@ test.each(['agent', 'stranger'])('the token of %s starts no session', async (nam
   expect([reply.http, reply.set]).toEqual([401, []]);
 });
 
+test("the cookie alone, the secret alone, or the cookie with another session's secret, is nobody", async () => {
+  const [lead, other] = [await signIn('lead'), await signIn('lead')];
+  const halves = [
+    browserAt(gate, new Map(lead.cookies)),
+    browserAt(gate, new Map(), lead.reply.secret),
+    browserAt(gate, new Map(lead.cookies), other.reply.secret),
+  ];
+  for (const half of halves) {
+    expect((await half.me()).http).toBe(401);
+    await half.post('/auth/sign-out');
+  }
+  expect((await lead.me()).id).toBe('lead');
+});
+
 test("a changed cookie, or a link's code in its place, is nobody", async () => {
-  const [{ name, value }] = (await signIn('lead')).reply.set;
+  const { set, secret } = (await signIn('lead')).reply;
+  const [{ name, value }] = set;
   const [body, signature] = value.split('.');
   const changed = Buffer.from(Buffer.from(body, 'base64url').toString().replace('"lead"', '"operator"'));
   for (const cookie of [`${changed.toString('base64url')}.${signature}`, body, '%', (await linkFor('lead')).code])
-    expect((await browserAt(gate, new Map([[name, cookie]])).me()).http).toBe(401);
+    expect((await browserAt(gate, new Map([[name, cookie]]), secret).me()).http).toBe(401);
 });
 
 test.each([

@@ -43,7 +43,7 @@ describe('in a browser', () => {
   test('groups give roles, and the person approves', async () => {
     expect(await gate.get(undefined, '/auth/methods')).toEqual({ oidc: true });
     const dana = await signIn('dana');
-    expect(dana.reply).toEqual({ id: 'oidc:dana', kind: 'person', roles: ['support-lead'] });
+    expect(dana.reply).toMatchObject({ id: 'oidc:dana', kind: 'person', roles: ['support-lead'] });
     const done = await approve(dana, await gate.submit('post_note', { text: unique() }));
     expect(done).toMatchObject({ status: 'succeeded', reviews: [{ reviewer_id: 'oidc:dana' }] });
   });

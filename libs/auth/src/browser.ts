@@ -9,9 +9,11 @@ function isSameOrigin({ origin, host, 'sec-fetch-site': site }: IncomingHttpHead
   return URL.parse(origin)?.host === host || (publicUrl !== undefined && origin === new URL(publicUrl).origin);
 }
 
+export const consoleHeaderOf = (headers: IncomingHttpHeaders) => headers[CONSOLE_HEADER.toLowerCase()]?.toString();
+
 /** Refuses a request that another site's page may have made the browser send. */
 export function assertFromConsole(headers: IncomingHttpHeaders, publicUrl?: string): void {
-  if (headers[CONSOLE_HEADER.toLowerCase()] === undefined)
+  if (consoleHeaderOf(headers) === undefined)
     throw new Problem(403, 'cross_site', `A request that uses or starts a session needs the header ${CONSOLE_HEADER}.`);
   if (!isSameOrigin(headers, publicUrl))
     throw new Problem(403, 'cross_site', "A session works only from the gate's own pages.");

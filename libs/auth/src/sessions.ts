@@ -1,12 +1,12 @@
 import type { Config } from '@deedgate/config';
-import { actorOf, type Person, SessionFact } from '@deedgate/contracts';
+import { actorOf, type Person, SessionFact, type SignedIn } from '@deedgate/contracts';
 import { lastEventKind, type Ledger } from '@deedgate/ledger';
 import type { FastifyReply } from 'fastify';
 import { hash, randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import type { Recogniser } from './authenticator';
-import { assertFromConsole, Cookie } from './browser';
+import { assertFromConsole, consoleHeaderOf, Cookie } from './browser';
 import { Account, configuredPerson, personOf } from './people';
 import { Tickets } from './tickets';
 
@@ -36,18 +36,19 @@ export class Sessions {
   }
 
   readonly recognise: Recogniser = async ({ headers }) => {
-    const session = headers.authorization === undefined ? this.sessions.read(this.cookie.read(headers)) : undefined;
-    if (!session) return undefined;
+    if (headers.authorization !== undefined || this.cookie.read(headers) === undefined) return undefined;
     assertFromConsole(headers, this.config.url);
+    const session = this.sessionIn(headers);
+    if (!session) return undefined;
     const last = await this.ledger.load(SESSION, streamOf(session));
     return last?.type === 'session.ended' ? undefined : this.personIn(session);
   };
 
-  startWithToken(reply: FastifyReply, token: string): Promise<Person | undefined> {
+  startWithToken(reply: FastifyReply, token: string): Promise<SignedIn | undefined> {
     return this.start(reply, this.sessionFor(token));
   }
 
-  startWithAccount(reply: FastifyReply, account: Account): Promise<Person | undefined> {
+  startWithAccount(reply: FastifyReply, account: Account): Promise<SignedIn | undefined> {
     return this.start(reply, this.newSession(account, this.issuer()));
   }
 
@@ -57,7 +58,7 @@ export class Sessions {
     return session && this.links.issue(session);
   }
 
-  async startWithLink(reply: FastifyReply, code: string): Promise<Person | undefined> {
+  async startWithLink(reply: FastifyReply, code: string): Promise<SignedIn | undefined> {
     const session = this.links.read(code);
     const person = session && this.personIn(session);
     if (!person) return undefined;
@@ -74,22 +75,34 @@ export class Sessions {
     this.cookie.clear(reply);
   }
 
-  private async start(reply: FastifyReply, session?: Session): Promise<Person | undefined> {
+  private async start(reply: FastifyReply, session?: Session): Promise<SignedIn | undefined> {
     const person = session && this.personIn(session);
     if (!person) return undefined;
     // The browser is about to lose its earlier cookie, and with it the means to sign that session out.
     await this.end(reply.request.headers);
     this.cookie.set(reply, this.sessions.issue(session), SESSION_MS);
-    return person;
+    return { id: person.id, kind: person.kind, roles: [...person.roles], secret: this.secretOf(session) };
   }
 
   private async end(headers: IncomingHttpHeaders): Promise<void> {
-    const session = this.sessions.read(this.cookie.read(headers));
+    const session = this.sessionIn(headers);
     if (!session) return;
     const person = this.personIn(session);
     await this.ledger.update(SESSION, streamOf(session), { actor: person ? actorOf(person) : 'review' }, (last) =>
       last?.type === 'session.ended' ? [] : [{ type: 'session.ended', data: {} }],
     );
+  }
+
+  /** A browser sends its cookie to every port of the host, but gives the secret only to the console's own origin. */
+  private sessionIn(headers: IncomingHttpHeaders): Session | undefined {
+    const session = this.sessions.read(this.cookie.read(headers));
+    // Hashes are compared, so that the time taken says nothing of the secret.
+    const given = hash('sha256', consoleHeaderOf(headers) ?? '');
+    return session && given === hash('sha256', this.secretOf(session)) ? session : undefined;
+  }
+
+  private secretOf({ id }: Session): string {
+    return this.ledger.names.hash('session-secret', id);
   }
 
   private sessionFor(token: string): Session | undefined {

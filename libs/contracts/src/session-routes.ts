@@ -2,11 +2,16 @@ import { z } from 'zod';
 import { Me } from './api';
 import type { Route } from './routes';
 
-/** A request that relies on the session cookie must carry this header, which no other site's page can send. */
+/** No other site's page can send this header. Within a session, its value is that session's secret. */
 export const CONSOLE_HEADER = 'Deedgate-Console';
 
+export const SignedIn = Me.extend({
+  secret: z.string().describe(`The session's cookie counts only with this as the value of ${CONSOLE_HEADER}`),
+});
+export type SignedIn = z.infer<typeof SignedIn>;
+
 const Secret = z.string().trim().min(1).max(8192);
-const signIn = { method: 'POST', service: 'review', who: ['anyone'], reply: Me } as const;
+const signIn = { method: 'POST', service: 'review', who: ['anyone'], reply: SignedIn } as const;
 
 /** How a person's browser gets and gives up its session cookie. */
 export const sessionRoutes = {

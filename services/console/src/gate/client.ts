@@ -1,11 +1,23 @@
-import { CONSOLE_HEADER } from '@deedgate/contracts';
+import { CONSOLE_HEADER, type SignedIn } from '@deedgate/contracts';
 import { GateError, ReviewerClient } from '@deedgate/sdk';
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
+
+const SECRET = 'deedgate.session-secret';
+
+/** Unlike the cookie, local storage belongs to one origin, so no server on another port gets it. */
+export const keepSecret = ({ secret }: SignedIn) => localStorage.setItem(SECRET, secret);
+
+/** Read for each request, since another tab may have signed in again. */
+function fetchWithSecret(url: string, init: RequestInit): Promise<Response> {
+  const headers = new Headers(init.headers);
+  headers.set(CONSOLE_HEADER, localStorage.getItem(SECRET) ?? 'none');
+  return fetch(url, { ...init, headers });
+}
 
 /** Polling is the retry, and a person should hear of a failure at once. */
 export const gate = new ReviewerClient({
   url: new URL('.', location.href).href,
-  headers: { [CONSOLE_HEADER]: '1' },
+  fetch: fetchWithSecret,
   retries: 0,
 });
 

@@ -1,5 +1,5 @@
 import { sessionRoutes } from '@deedgate/contracts';
-import { gate } from '../gate/client';
+import { gate, keepSecret } from '../gate/client';
 
 const RETURN_TO = 'deedgate.return-to';
 
@@ -22,10 +22,10 @@ export async function arrive(): Promise<Error | undefined> {
   try {
     if (code) {
       history.replaceState(null, '', `${pathname}#/`);
-      await gate.call(sessionRoutes.signInWithLink, { body: { code } });
+      keepSecret(await gate.call(sessionRoutes.signInWithLink, { body: { code } }));
     } else if (new URLSearchParams(search).has('state')) {
       history.replaceState(null, '', pathname + (sessionStorage.getItem(RETURN_TO) ?? ''));
-      await gate.call(sessionRoutes.finishOidc, { body: { url } });
+      keepSecret(await gate.call(sessionRoutes.finishOidc, { body: { url } }));
     }
     return undefined;
   } catch (error) {

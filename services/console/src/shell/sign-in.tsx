@@ -1,6 +1,6 @@
 import { sessionRoutes } from '@deedgate/contracts';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { gate } from '../gate/client';
+import { gate, keepSecret } from '../gate/client';
 import { Field } from '../ui/blocks';
 import { fieldsOf } from '../ui/dialog';
 import { Failure } from '../ui/loaded';
@@ -11,7 +11,8 @@ export function SignIn({ error }: { error?: Error }) {
   const oidc = useQuery({ queryKey: ['methods'], queryFn: () => gate.call(sessionRoutes.getSignInMethods) }).data?.oidc;
   const signingIn = useMutation({
     mutationFn: async (token?: string) => {
-      await (token === undefined ? leaveForProvider() : gate.call(sessionRoutes.signInWithToken, { body: { token } }));
+      if (token === undefined) await leaveForProvider();
+      else keepSecret(await gate.call(sessionRoutes.signInWithToken, { body: { token } }));
     },
   });
   return (

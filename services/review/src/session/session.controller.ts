@@ -1,13 +1,13 @@
 import { assertFromConsole, bearerOf, Call, type CallOf, noRole, Serves, Sessions } from '@deedgate/auth';
-import { type Me, type Person, Problem, sessionRoutes } from '@deedgate/contracts';
+import { Problem, sessionRoutes, type SignedIn } from '@deedgate/contracts';
 import { Runtime } from '@deedgate/runtime';
 import { Controller } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { SingleSignOn } from './single-sign-on';
 
-function signedIn(person: Person | undefined, refusal: () => Problem): Me {
-  if (!person) throw refusal();
-  return { id: person.id, kind: person.kind, roles: [...person.roles] };
+function signedIn(started: SignedIn | undefined, refusal: () => Problem): SignedIn {
+  if (!started) throw refusal();
+  return started;
 }
 
 const badToken = () => new Problem(401, 'unauthenticated', 'That is not the token of anybody under "people".');
