@@ -14,6 +14,22 @@ describe('support-only', () => {
     expect(evidence).toMatchObject([{ ref: result.id, payload: summary }, { ref: 'ticket_9' }]);
   });
 
+  test("citing another agent's action for another user does not open it to the citer's reviewers", async () => {
+    const read = (as, user_id) => gate.submit('get_ticket', { id: 'T-1' }, { as, user_id });
+    const cited = [
+      await read('other', 'bob'),
+      await read('other', 'ann'),
+      await read('agent', 'bob'),
+      await gate.submit('support_result', summary, { as: 'summariser', user_id: 'bob' }),
+      await gate.submit('post_note', { text: unique() }, { as: 'other', user_id: 'bob' }),
+    ];
+    const note = await gate.submit('post_note', { text: unique() }, { evidence_refs: cited.map(({ id }) => id) });
+    const [hidden, ...shown] = (await gate.get('lead', `/v1/actions/${note.id}`)).evidence;
+    expect(hidden).toEqual({ ref: cited[0].id, action_type: 'get_ticket', status: cited[0].status, withheld: true });
+    expect(shown.map(({ payload }) => payload)).toEqual(cited.slice(1).map(({ payload }) => payload));
+    expect((await gate.look(note)).evidence[0].payload).toEqual({ id: 'T-1' });
+  });
+
   test('a read returns its result, and is never a repeat', async () => {
     const read = () => gate.submit('get_ticket', { id: 'T-1' }, { as: 'summariser', idempotency_key: 'same' });
     const [first, second] = [await read(), await read()];

@@ -37,6 +37,7 @@ export const Reference = z
     result: Json.optional(),
     tainted: z.boolean().optional(),
     omitted: z.boolean().optional().describe('The payload and result are left out, as the evidence is too large'),
+    withheld: z.boolean().optional().describe('Only the type and status are given, as the caller may not see it'),
   })
   .meta({ id: 'Reference' });
 export type Reference = z.infer<typeof Reference>;

@@ -21,6 +21,13 @@ export function maySee(state: ActionState, principal: Principal): boolean {
   return reviewerRoles(state).some((role) => principal.roles.includes(role));
 }
 
+/** Citing an action shows it to the citer's reviewers, so an agent cannot open just any action to them by its id. */
+export const maySeeCited = (cited: ActionState, { request }: ActionState, principal: Principal): boolean =>
+  cited.request.agent === request.agent ||
+  cited.request.subject === request.subject ||
+  cited.request.kind === 'support' ||
+  maySee(cited, principal);
+
 /** The roles in whose queue the action stands. */
 export function awaitedRoles(state: ActionState): string[] | undefined {
   switch (state.status) {

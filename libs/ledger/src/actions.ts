@@ -17,6 +17,7 @@ import {
   type FactOf,
   fullViewOf,
   maySee,
+  maySeeCited,
   progressOf,
   referenceTo,
   undoIdOf,
@@ -111,7 +112,7 @@ export class Actions {
   /** The action with as much as this caller may know. */
   async viewFor(principal: Principal, state: ActionState, duplicate = false): Promise<Action> {
     if (principal.kind === 'agent') return viewOf(state, duplicate);
-    const evidence = await this.resolve(state.content?.evidence_refs ?? []);
+    const evidence = await this.evidenceFor(principal, state);
     return { ...fullViewOf(state, evidence), duplicate };
   }
 
@@ -122,10 +123,15 @@ export class Actions {
     return fullViewOf(state, state.content?.evidence_refs.map((ref) => ({ ref })) ?? []);
   }
 
-  private async resolve(refs: string[]): Promise<Reference[]> {
+  private async evidenceFor(principal: Principal, state: ActionState): Promise<Reference[]> {
+    const resolve = async (ref: string): Promise<Reference> => {
+      const cited = await this.load(ref);
+      if (!cited || maySeeCited(cited, state, principal)) return referenceTo(ref, cited);
+      return { ref, action_type: cited.request.tool, status: cited.status, withheld: true };
+    };
     const evidence: Reference[] = [];
     let room = LIMITS.pageCharacters;
-    for await (const reference of fewAtATime(refs, async (ref) => referenceTo(ref, await this.load(ref)))) {
+    for await (const reference of fewAtATime(state.content?.evidence_refs ?? [], resolve)) {
       const { payload, result, ...rest } = reference;
       const size = payload ? JSON.stringify([payload, result]).length : 0;
       evidence.push(size <= room ? reference : { ...rest, omitted: true });

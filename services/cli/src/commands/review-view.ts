@@ -4,8 +4,9 @@ import { asJson, type Field, fields, table } from '../terminal-text';
 const json = (value: Json | undefined) => (value === undefined ? undefined : asJson(value));
 const lines = (texts: string[] | undefined) => texts?.join('\n');
 
-function evidenceText({ ref, action_type, status, payload, result, tainted, omitted }: Reference): string {
+function evidenceText({ ref, action_type, status, payload, result, tainted, omitted, withheld }: Reference): string {
   if (!action_type) return `${ref} (outside reference, not checked)`;
+  if (withheld) return `${ref} (${status})\n${action_type} (of another agent and user, so not shown to you)`;
   const shown = omitted ? '(too large to show with the rest)' : JSON.stringify(payload ?? {});
   const head = `${ref} (${status}${tainted ? ', untrusted' : ''})\n${action_type} ${shown}`;
   return result === undefined ? head : `${head}\ngave ${JSON.stringify(result)}`;

@@ -33,10 +33,11 @@ export function Evidence({ reference }: { reference: Reference }) {
       </p>
     );
   }
-  if (reference.omitted) {
+  if (reference.omitted || reference.withheld) {
     return (
       <p className="card card-head">
-        <FileSearch /> <Code>{`${action_type} ${ref}`}</Code> Too large to show with the rest
+        <FileSearch /> <Code>{`${action_type} ${ref}`}</Code>{' '}
+        {reference.withheld ? 'Of another agent and user, so not shown to you' : 'Too large to show with the rest'}
         <Marks reference={reference} />
       </p>
     );
