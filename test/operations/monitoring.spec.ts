@@ -100,7 +100,7 @@ test('one trace follows an action through every service, and through a restart',
   expect(JSON.stringify(spans)).not.toMatch(/private|"ann"/);
 }, 120_000);
 
-test('agents who overload the gate get 503 with Retry-After, and an operator can still halt it', async () => {
+test('agents who overload the gate get 429 with Retry-After, and an operator can still halt it', async () => {
   const gate = closedLater(await startTestGate());
   const headers = { authorization: `Bearer ${tokenOf('agent')}`, 'content-length': LIMITS.bodyBytes };
   const stalled = Array.from({ length: 320 }, () =>
@@ -111,7 +111,7 @@ test('agents who overload the gate get 503 with Retry-After, and an operator can
 
   const [response] = await refusal;
   expect([response.statusCode, response.headers['retry-after'], (await json(response)).code]).toEqual([
-    503,
+    429,
     '1',
     'overloaded',
   ]);

@@ -19,7 +19,7 @@ export function boundRequestsInHand(server: FastifyInstance, authenticator: Auth
     const owner = authenticator.ownerOf(bearerOf(headers) ?? '');
     const pool = !owner ? 'others' : owner.kind === 'person' ? 'people' : 'agents';
     if (inHand[pool] + cost > BUDGET_BYTES[pool]) {
-      return done(new Problem(503, 'overloaded', 'The gate has too many requests in hand. Nothing was recorded.'));
+      return done(new Problem(429, 'overloaded', 'The gate has too many requests in hand. Nothing was recorded.'));
     }
     inHand[pool] += cost;
     reply.raw.once('close', () => (inHand[pool] -= cost));
