@@ -16,7 +16,7 @@ export function checkRoles(checking: Checking): void {
   for (const entry of checking.tools.values()) {
     const { role, quorum, escalate } = entry.tool.review;
     const at = [...entry.path, 'review'];
-    const why = whyPerson(entry, checking);
+    const why = whyPerson(entry, checking) ?? (role === undefined ? whyStranded(entry, checking) : undefined);
     const granted = grants.some(({ rule }) => matchesPattern(rule.tools, entry.name));
     if (role !== undefined) checkSeats(role, quorum, why !== undefined, at, checking);
     else if (why && granted && (checking.rolesAreKnown || !entry.fromPreset)) {
@@ -31,16 +31,31 @@ export function checkRoles(checking: Checking): void {
   for (const { rule, path } of reviews) checkSeats(rule.role, rule.quorum ?? 1, false, path, checking);
 }
 
-function whyPerson({ name, tool }: DraftTool, { grants, directory }: Checking): string | undefined {
+function agentsGranted(tool: string, { grants, directory }: Checking): string[] {
+  const patterns = grants.flatMap(({ rule }) => (matchesPattern(rule.tools, tool) ? rule.agents : []));
+  return [...directory.agents.keys()].filter((agent) => matchesPattern(patterns, agent));
+}
+
+/** In a tainted run, an effect with no role falls to operators. With none, it would wait until it expired. */
+function whyStranded({ name, tool }: DraftTool, checking: Checking): string | undefined {
+  const { directory, rolesAreKnown, tools } = checking;
+  if (!hasEffect(tool.risk) || !rolesAreKnown || directory.roles.get(OPERATOR)?.people) return undefined;
+  const agents = agentsGranted(name, checking);
+  for (const source of tools.values()) {
+    const agent = source.tool.untrusted && agentsGranted(source.name, checking).find((each) => agents.includes(each));
+    if (agent) return `granted to ${agent} along with the untrusted ${source.name}`;
+  }
+  return undefined;
+}
+
+function whyPerson({ name, tool }: DraftTool, checking: Checking): string | undefined {
   if (!hasEffect(tool.risk)) return undefined;
   if (tool.risk === 'privileged') return tool.risk;
   if (tool.reversibility && tool.reversibility !== 'reversible') return tool.reversibility;
-  const patterns = grants.flatMap(({ rule }) => (matchesPattern(rule.tools, name) ? rule.agents : []));
-  for (const [agent, boundary] of directory.agents) {
-    if (boundary === 'review-only' && matchesPattern(patterns, agent))
-      return `granted to the review-only agent ${agent}`;
-  }
-  return undefined;
+  const proposer = agentsGranted(name, checking).find(
+    (agent) => checking.directory.agents.get(agent) === 'review-only',
+  );
+  return proposer && `granted to the review-only agent ${proposer}`;
 }
 
 function checkSeats(role: string, quorum: number, peopleOnly: boolean, path: Path, checking: Checking): void {

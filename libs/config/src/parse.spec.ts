@@ -175,6 +175,10 @@ describe('a faulty file', () => {
     [[': reversible', ': irreversible', '    review:', '    #'], /since it is irreversible, but has no review.role/],
     [['effect-bearing', 'review-only', '    review:', '    #'], /review-only agent bot/],
     [
+      ['internal-read', 'internal-read, untrusted: true', '[set]', '[get, set]', '    review:', '    #'],
+      /granted to bot along with the untrusted get, but has no review.role/,
+    ],
+    [
       [
         ': reversible',
         ': irreversible',

@@ -1,5 +1,13 @@
+import { directoryOf } from '@deedgate/config';
 import { type ActionFact, awaitsPerson } from '@deedgate/contracts';
-import { type ActionState, type ControlState, foresee, nextStep, withEffectRequest } from '@deedgate/domain';
+import {
+  type ActionState,
+  awaitedRoles,
+  type ControlState,
+  foresee,
+  nextStep,
+  withEffectRequest,
+} from '@deedgate/domain';
 import { KeyedQueue } from '@deedgate/ledger';
 import { type Hearing, judge, type Verdict } from '@deedgate/rules';
 import { Runtime, Sweep } from '@deedgate/runtime';
@@ -18,6 +26,7 @@ const needsAssessment = (state: ActionState, { version }: ControlState) =>
 export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly index;
   private readonly sweep;
+  private readonly holders;
   private readonly nearCap = new KeyedQueue();
 
   constructor(
@@ -25,6 +34,7 @@ export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly reservations: Reservations,
   ) {
     this.index = runtime.useOpenActions();
+    this.holders = directoryOf(runtime.config).roles;
     this.sweep = new Sweep(
       runtime,
       'policy',
@@ -49,20 +59,32 @@ export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
 
     const { agent, kind, undoes } = seen.request;
     const cap = rules.rulebook?.policy.max_waiting ?? 0;
-    const update = (tooManyWaiting: boolean) =>
-      actions.update(id, ACTOR, async (state) => {
+    const update = async (tooManyWaiting: boolean) => {
+      const after = await actions.update(id, ACTOR, async (state) => {
         // Rules that are read after the action are never older than those it was last assessed under.
         const current = state.revision === seen.revision ? rules : await control.current();
         return needsAssessment(state, current) ? this.assess(state, current, tooManyWaiting) : [];
       });
+      if (after.status === 'awaiting_review') this.alertIfStranded(after);
+    };
 
     // Only a newcomer to the queue can be one too many. Near the cap, an agent's newcomers are counted one by one.
     const newcomer = kind === 'effect' && !undoes && !seen.assessment && seen.round === 1;
-    if (!newcomer || this.index.waitingOf(agent) + INDEX_SLACK < cap) return void (await update(false));
+    if (!newcomer || this.index.waitingOf(agent) + INDEX_SLACK < cap) return update(false);
     await this.nearCap.run(agent, async () => {
       await this.index.caughtUp();
       await update(this.index.waitingOf(agent) >= cap);
     });
+  }
+
+  private alertIfStranded(state: ActionState): void {
+    for (const role of awaitedRoles(state) ?? []) {
+      if (this.holders.has(role)) continue;
+      this.runtime.log.error(
+        { action: state.id, tool: state.request.tool, role, alert: true },
+        'An action waits for a role that nobody holds. Give somebody the role, or give the tool another review.role',
+      );
+    }
   }
 
   private async assess(state: ActionState, control: ControlState, tooManyWaiting: boolean): Promise<ActionFact[]> {
