@@ -145,6 +145,19 @@ describe('an edit', () => {
   });
 });
 
+test("a page of decided actions is filled past other roles' decisions", async () => {
+  const ours = [];
+  for (const role of ['finance', undefined, undefined, 'finance', undefined, undefined]) {
+    const action = await note({ required_reviewer_role: role });
+    await gate.reject(action);
+    if (role) ours.unshift(action.id);
+  }
+  const first = await gate.get('treasurer', '/v1/reviews/history?limit=1');
+  const second = await gate.get('treasurer', `/v1/reviews/history?limit=1&cursor=${first.next}`);
+  expect([...first.items, ...second.items].map(({ id }) => id)).toEqual(ours);
+  expect(await gate.get('auditor', '/v1/reviews/history?limit=1')).toEqual({ items: [], next: null });
+});
+
 describe('a standing approval', () => {
   const grant = (body, as = 'lead') =>
     gate.post(as, '/v1/control/standing-approvals', {

@@ -62,6 +62,7 @@ test('the printed snippet connects a client to the server behind the gate', asyn
 
   const { url } = await project.serve();
   const entry = JSON.parse(/^\{[^]*^\}/m.exec(stdout)[0]).mcpServers.deedgate;
+  expect(entry.env.DEEDGATE_URL).toBe('http://127.0.0.1:7400');
   const client = new Client({ name: 'editor', version: '1' });
   await client.connect(new StdioClientTransport({ ...entry, env: { ...entry.env, DEEDGATE_URL: url } }));
   try {

@@ -10,9 +10,11 @@ export function reviewerRoles(state: ActionState): string[] {
   return [...new Set([...(terms ? [terms.reviewer_role] : []), ...requiredRoles(state), ...earlier, ...voted])];
 }
 
+export const stewardRoles = (state: ActionState) => [...reviewerRoles(state), OPERATOR];
+
 /** The role in which this person may undo the action or settle its outcome. */
 export function stewardRole(state: ActionState, principal: Principal): string | undefined {
-  return [...reviewerRoles(state), OPERATOR].find((role) => personHolds(principal, role));
+  return stewardRoles(state).find((role) => personHolds(principal, role));
 }
 
 export function maySee(state: ActionState, principal: Principal): boolean {
@@ -36,7 +38,7 @@ export function awaitedRoles(state: ActionState): string[] | undefined {
     case 'awaiting_release':
       return requiredRoles(state);
     case 'unknown':
-      return [...new Set([...reviewerRoles(state), OPERATOR])];
+      return [...new Set(stewardRoles(state))];
     default:
       return undefined;
   }

@@ -5,7 +5,7 @@ import type { Projection } from './runner';
 
 /** How long a step may wait for its message before a sweep takes it up. */
 const OVERDUE_MS = 10_000;
-const HISTORY_LENGTH = 10_000;
+export const HISTORY_LENGTH = 10_000;
 
 const SCHEMA = `
   CREATE TABLE actions (

@@ -60,9 +60,7 @@ export class OpenActions {
         WHERE roles = :roles AND seq > :after AND status = coalesce(:status, status) AND agent = coalesce(:agent, agent)
           AND tool = coalesce(:tool, tool) AND resource IS coalesce(:resource, resource)
         ORDER BY seq LIMIT :limit`),
-      decided: db.prepare<[number, number], Listed>(
-        'SELECT seq, id FROM decided WHERE seq < ? ORDER BY seq DESC LIMIT ?',
-      ),
+      decided: db.prepare<[number], Listed>('SELECT seq, id FROM decided WHERE seq < ? ORDER BY seq DESC'),
       onResource: db
         .prepare<[string, number], string>('SELECT id FROM actions WHERE resource = ? ORDER BY seq LIMIT ?')
         .pluck(),
@@ -131,9 +129,9 @@ export class OpenActions {
     };
   }
 
-  /** Actions that have left the queue, newest first. */
-  decided(before: number, limit: number): Listed[] {
-    return this.sql.decided.all(before, limit);
+  /** Actions that have lately left the queue, newest first. */
+  decided(before: number): Listed[] {
+    return this.sql.decided.all(before);
   }
 
   onResource(resource: string, limit: number): string[] {

@@ -1,7 +1,9 @@
 import type { Action, Person, QueueQuery, ReviewContext, Reviewer } from '@deedgate/contracts';
-import { type ActionState, stewardRole } from '@deedgate/domain';
+import { type ActionState, stewardRole, stewardRoles } from '@deedgate/domain';
+import { HISTORY_LENGTH, type Listed } from '@deedgate/projections';
 import { pageOf, Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 
 const RELATED = 20;
 
@@ -9,6 +11,8 @@ const RELATED = 20;
 @Injectable()
 export class Queue {
   private readonly index;
+  /** The roles of each decided row, so that a role with little history does not load all of it at every poll. */
+  private readonly stewards = new LRUCache<number, string[]>({ max: HISTORY_LENGTH });
 
   constructor(private readonly runtime: Runtime) {
     this.index = runtime.useOpenActions();
@@ -31,13 +35,15 @@ export class Queue {
     { cursor, limit }: { cursor?: string; limit: number },
   ): Promise<{ items: Action[]; next: string | null }> {
     await this.index.caughtUp();
-    const rows = this.index.decided(Number(cursor ?? Number.MAX_SAFE_INTEGER), limit + 1);
+    const rows = new Map<string, Listed>();
+    for (const row of this.index.decided(Number(cursor ?? Number.MAX_SAFE_INTEGER))) {
+      if (rows.has(row.id)) continue;
+      const roles = this.stewards.get(row.seq) ?? (await this.learnStewards(row));
+      if (roles.some((role) => person.roles.includes(role))) rows.set(row.id, row);
+      if (rows.size > limit) break;
+    }
     const isSteward = (state: ActionState) => stewardRole(state, person) !== undefined;
-    return pageOf(rows, limit, async (row) =>
-      rows.find(({ id }) => id === row.id) === row
-        ? this.runtime.actions.listedFor(person, row.id, isSteward)
-        : undefined,
-    );
+    return pageOf([...rows.values()], limit, ({ id }) => this.runtime.actions.listedFor(person, id, isSteward));
   }
 
   async context(person: Person, id: string): Promise<ReviewContext> {
@@ -60,5 +66,12 @@ export class Queue {
       repeats: await listed(state.request.repeats),
       undo_action: await listed(undo.state?.id),
     };
+  }
+
+  private async learnStewards({ seq, id }: Listed): Promise<string[]> {
+    const state = await this.runtime.actions.load(id);
+    const roles = state ? stewardRoles(state) : [];
+    this.stewards.set(seq, roles);
+    return roles;
   }
 }
