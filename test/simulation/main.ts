@@ -38,7 +38,7 @@ async function simulate({ runs, seed: first, trace, 'first-failure': stopAtOnce 
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => (runs = 0));
   for (let seed = first; seed < first + runs && report.failures.length < (stopAtOnce ? 1 : MAX_FAILURES); seed++) {
     schedule = new Schedule(seed, tally, trace ? console.log : undefined);
-    const broken = await schedule.run(geneses);
+    const broken = await schedule.run(geneses).catch((error) => [`the simulation itself failed: ${error.stack}`]);
     if (broken.length > 0) report.failures.push({ seed, broken, log: fingerprintOf(schedule) });
     report.runs++;
     report.steps += schedule.scheduler.steps;

@@ -46,7 +46,7 @@ function objectionToRequest(given, control) {
   const { story, send, claim } = given;
   const { agent, boundary, dry_run, repeats, required_reviewer_role: askedRole } = story.request;
   const edit = story.last(['action.edited'], claim.position);
-  if (send.tool !== story.request.tool || !same(send.payload, (edit ? story.open(edit) : story.content).payload))
+  if (send.tool !== story.request.tool || !same(send.payload, story.payloadAt(claim.position)))
     return 'is not what was asked for';
   if (dry_run || story.content.evidence_refs.length === 0) return 'is a dry run, or has no evidence';
   if (agent === 'summariser' || (agent === 'proposer' && boundary !== 'review-only')) return 'is above its boundary';
@@ -65,8 +65,10 @@ function objectionToRequest(given, control) {
 function objectionToUndo(given) {
   const { story, stories, send, undos } = given;
   const { action, commanded_by: commander } = story.request.undoes;
-  const original = given.sends.findLast((other) => other.action === action);
-  const status = stories.get(action).observedStatus();
+  // The effect may never have been sent, if a person wrongly said that it had succeeded.
+  const effect = stories.get(action);
+  const original = { tool: effect.request.tool, payload: effect.payloadAt(Infinity) };
+  const status = effect.observedStatus();
   const plan =
     original.tool === 'set_status'
       ? ['set_status', { id: original.payload.id, status }]

@@ -29,6 +29,10 @@ class Story {
     return this.events.findLast((event) => types.includes(event.type) && event.position < before);
   }
 
+  payloadAt(position) {
+    return this.open(this.last(['action.requested', 'action.edited'], position)).payload;
+  }
+
   /** The ticket's status, as last put on record before a place in the log. */
   observedStatus(before) {
     const event = this.last(['resource.observed', 'resource.changed'], before);
