@@ -183,7 +183,10 @@ it('is for auditors, refuses rules that do not compile, and prints a readable li
   const tagged = await tag('vip');
   for (const as of ['agent', 'lead', 'operator']) expect((await post({}, { as })).status).toBe(403);
   const broken = await post({ policy: { denials: [{ id: 'half', when: 'args.tag ==' }] } });
-  expect([broken.status, (await broken.json()).detail]).toEqual([400, expect.stringContaining('rule half')]);
+  expect([broken.status, (await broken.json()).detail]).toEqual([
+    400,
+    expect.stringContaining('policy.denials[0].when'),
+  ]);
 
   const file = proposalFile(gate, ({ policy }) => policy.denials.push({ id: 'no-tags', tools: ['add_tag'] }));
   const { code, stdout } = await asAuditor(gate, ['backtest', file]);

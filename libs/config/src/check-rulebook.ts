@@ -14,8 +14,11 @@ export function crossCheck(checking: Checking): void {
 
 const asJson: (text: string) => JsonObject = JSON.parse;
 
-/** What is wrong with a rulebook that comes without its file, for the agents and people of a running gate. */
-export function problemsOf(rulebook: Rulebook, directory: Directory): string[] {
+/**
+ * What is wrong with a rulebook that comes without its file, for the agents and people of a running gate. With no
+ * directory, it may name any agent and any role.
+ */
+export function problemsOf(rulebook: Rulebook, directory?: Directory): string[] {
   const problems = new Problems(() => ({ line: 0, column: 0 }));
   const draft = draftOf(asJson(JSON.stringify(rulebook)), {
     problems,
@@ -24,7 +27,16 @@ export function problemsOf(rulebook: Rulebook, directory: Directory): string[] {
   });
   // Only execution knows which connectors there are.
   const connectors = Object.values(rulebook.tools).map(({ connector }) => connector);
-  const names = { ...draft.names, agents: [...directory.agents.keys()], connectors };
-  crossCheck({ ...draft, names, problems, directory, rolesAreKnown: true });
+  const { grants, denials, reviews, limits } = rulebook.policy;
+  const agents = directory
+    ? [...directory.agents.keys()]
+    : [...new Set([...grants, ...denials, ...reviews, ...limits].flatMap((rule) => rule.agents))];
+  crossCheck({
+    ...draft,
+    names: { ...draft.names, agents, connectors },
+    problems,
+    directory: directory ?? { agents: new Map(), roles: new Map() },
+    rolesAreKnown: directory !== undefined,
+  });
   return problems.found.map(({ message }) => message);
 }

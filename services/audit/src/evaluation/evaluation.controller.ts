@@ -1,8 +1,10 @@
 import { Call, type CallOf, Serves } from '@deedgate/auth';
+import { problemsOf } from '@deedgate/config';
 import {
   actionIdOf,
   evaluationRoutes as routes,
   type Finding,
+  invalidFields,
   type LogEvent,
   type Replay,
   type Rulebook,
@@ -15,7 +17,6 @@ import { logUpTo } from '../answers/events';
 import { Traces } from '../answers/traces';
 import { download, jsonLines } from '../download';
 import { Backtest } from './backtest';
-import { checkRulebook } from './check-rulebook';
 import { storyOf } from './decisions';
 import { replay } from './replay';
 import { openScratch } from './scratch';
@@ -48,7 +49,9 @@ export class EvaluationController {
 
   @Serves(routes.backtest)
   backtest(@Call() { body, query, reply }: CallOf<typeof routes.backtest>) {
-    checkRulebook(body);
+    // Before the reply has begun. Proposed rules may be for agents and roles that this gate does not have yet.
+    const problems = problemsOf(body);
+    if (problems.length > 0) throw invalidFields(problems.map((message) => ({ field: 'rulebook', message })));
     const since = query.since === undefined ? 0 : Date.parse(query.since);
     return download(reply, routes.backtest, 'backtest.jsonl', this.lines(body, since));
   }
