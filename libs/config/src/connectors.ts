@@ -1,7 +1,6 @@
 import { Duration, isJsonObject, Json } from '@deedgate/contracts';
 import { z } from 'zod';
-
-const oneOrMore = (item: z.ZodString) => z.union([item.transform((only) => [only]), z.array(item).min(1)]);
+import { oneOrMore } from './fields';
 
 const Text = z.string().min(1);
 const Token = z.string().regex(/^[!-~]+$/, 'must be one word of printable ASCII');

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Boundary } from '@deedgate/contracts';
 import { z } from 'zod';
+import { oneOrMore } from './fields';
 import { label, type Path, type Problems } from './problems';
 import { PublicKey } from './public-key';
 
@@ -17,10 +18,8 @@ const TokenHash = z
   .toLowerCase()
   .regex(/^[\da-f]{64}$/i, 'must be the SHA-256 of the token, as 64 hexadecimal digits');
 
-const oneOrMore = <S extends z.ZodType<string>>(item: S) =>
-  z.union([item.transform((only) => [only]), z.array(item).min(1)]).default([]);
-const tokens = { token: oneOrMore(Token), token_sha256: oneOrMore(TokenHash) };
-const credentials = { ...tokens, public_key: oneOrMore(PublicKey) };
+const tokens = { token: oneOrMore(Token).default([]), token_sha256: oneOrMore(TokenHash).default([]) };
+const credentials = { ...tokens, public_key: oneOrMore(PublicKey).default([]) };
 export const CREDENTIAL_KEYS = Object.keys(credentials);
 
 const named = <S extends z.ZodType>(entry: S) => z.record(Name, entry).default({});

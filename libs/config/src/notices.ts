@@ -2,17 +2,17 @@ import { didYouMean } from '@deedgate/rules';
 import { z } from 'zod';
 import { SlackApp, SmtpRelay, WebhookTarget } from './connectors';
 import type { Checking } from './draft';
+import { SlackChannel } from './fields';
 
 const Role = z.string().min(1).max(128);
-const Channel = z.string().regex(/^[CGD][A-Z0-9]{2,30}$/, 'must be a channel id, such as C0123ABCD');
 
 export const NoticesConfig = z
   .strictObject({
     slack: SlackApp.extend({
       signing_secret: z.string().trim().min(1),
       /** For the roles that have no channel of their own. */
-      channel: Channel.optional(),
-      channels: z.record(Role, Channel).default({}),
+      channel: SlackChannel.optional(),
+      channels: z.record(Role, SlackChannel).default({}),
     })
       .refine(({ channel, channels }) => channel ?? Object.keys(channels).length > 0, 'needs "channel" or "channels"')
       .optional(),

@@ -14,3 +14,13 @@ export const Duration = z
   .string(ADVICE)
   .regex(DURATION, { error: ADVICE, abort: true })
   .refine((text) => durationMs(text) > 0, ADVICE);
+
+/** Past this, `setTimeout` fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The wait that a `Retry-After` header asks for. It holds either seconds or a date. */
+export function parseRetryAfter(header: string): number | undefined {
+  const value = header.trim();
+  const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return Number.isFinite(ms) ? Math.max(0, ms) : undefined;
+}

@@ -10,6 +10,9 @@ export const asJson = (value: unknown) =>
     .map(({ text, label }) => (label ? escaped(text) : text))
     .join('');
 
+/** At most `length` code units, with no surrogate pair cut in two. */
+export const startOf = (text: string, length: number) => text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
+
 export type Field = [label: string, text: string | undefined];
 
 /** Labelled values. Further lines of a value are barred, so that none can pass for another field. */

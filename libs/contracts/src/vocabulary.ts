@@ -70,3 +70,6 @@ export function timestamp(ms: number): string {
   }
   return `${text}${String(Math.floor(ms) - second * 1000).padStart(3, '0')}Z`;
 }
+
+/** A tool call has no place for a reason, so it carries it as one more argument, which the tool never sees. */
+export const REASON_ARGUMENT = 'deedgate_reason';

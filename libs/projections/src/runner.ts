@@ -1,4 +1,4 @@
-import { Problem } from '@deedgate/contracts';
+import { LONGEST_TIMER_MS, Problem } from '@deedgate/contracts';
 import type { EventStore, LogEntry, Position } from '@deedgate/event-store';
 import { decode } from '@deedgate/ledger';
 import type { Database } from 'better-sqlite3';
@@ -20,7 +20,6 @@ const GATHER_MS = 50;
 const GATHER_ENTRIES = 4000;
 const RETRY_MS = 1000;
 const CATCH_UP_MS = 30_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface Saved {
   position: Position;

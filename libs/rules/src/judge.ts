@@ -9,6 +9,7 @@ import {
   type RequestContent,
   type RequestData,
   type Rulebook,
+  startOf,
   type Terms,
   timestamp,
   ToolReview,
@@ -61,8 +62,7 @@ const MANUAL_REVIEW = ToolReview.parse({ expires: '30d' });
 const LONGEST_TEXT = 10_000;
 
 /** Text for people can quote a payload, which they see whole beside it. */
-const shortened = (text?: string) =>
-  text && text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).replace(/\p{Cs}$/u, '')}…` : text;
+const shortened = (text?: string) => (text && text.length > LONGEST_TEXT ? `${startOf(text, LONGEST_TEXT)}…` : text);
 
 function deadlines(
   { state, now }: Hearing,

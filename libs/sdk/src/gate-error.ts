@@ -1,4 +1,4 @@
-import { ProblemDetails } from '@deedgate/contracts';
+import { parseRetryAfter, ProblemDetails } from '@deedgate/contracts';
 
 /** A request that the gate refused or did not answer. A denied or rejected action is a reply, never this error. */
 export class GateError extends Error {
@@ -28,13 +28,6 @@ export const problemOf = (status: number, code: string, detail: string): Problem
   detail,
 });
 
-/** `Retry-After` holds seconds or a date. */
-function retryAfterMs(header: string | null): number | undefined {
-  if (!header) return undefined;
-  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
-}
-
 /** As much of a `Response` as a call reads. */
 export type Reply = Pick<Response, 'status' | 'text'> & { headers: Pick<Headers, 'get'> };
 
@@ -47,7 +40,7 @@ export async function refusal(response: Reply, url: string): Promise<GateError> 
       .catch(() => undefined),
   );
   const problem = sent.data ?? problemOf(status, 'bad_reply', `${url} answered HTTP ${status}, but not as a gate does`);
-  return new GateError(problem, retryAfterMs(headers.get('retry-after')));
+  return new GateError(problem, parseRetryAfter(headers.get('retry-after') ?? ''));
 }
 
 const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']);

@@ -1,4 +1,12 @@
-import { type Action, isJsonObject, isOpen, type Json, type JsonObject, type ToolListing } from '@deedgate/contracts';
+import {
+  type Action,
+  isJsonObject,
+  isOpen,
+  type Json,
+  type JsonObject,
+  REASON_ARGUMENT,
+  type ToolListing,
+} from '@deedgate/contracts';
 import type { AgentRun } from './agent-run';
 import { GateError } from './gate-error';
 
@@ -26,7 +34,6 @@ export const waits = (answer: Answer): answer is Action => answer.status !== 're
 export const turnedDown = ({ status }: Answer) =>
   ['refused', 'denied', 'rejected', 'expired', 'cancelled'].includes(status);
 
-const REASON = 'deedgate_reason';
 const REASON_SCHEMA = {
   type: 'string',
   description:
@@ -38,7 +45,7 @@ export function outcomeOf(answer: Answer): Outcome {
   const { id, status, message, denial, original_payload, payload, result } = answer;
   return {
     status,
-    message: denial?.code === 'reason_required' ? `${message} Give it in the argument ${REASON}.` : message,
+    message: denial?.code === 'reason_required' ? `${message} Give it in the argument ${REASON_ARGUMENT}.` : message,
     action_id: id,
     ...(original_payload && { payload }),
     ...(result !== undefined && { result }),
@@ -75,7 +82,7 @@ export class GatedTool {
     this.schema = {
       ...input,
       type: 'object',
-      properties: this.hasEffect ? { ...properties, [REASON]: REASON_SCHEMA } : properties,
+      properties: this.hasEffect ? { ...properties, [REASON_ARGUMENT]: REASON_SCHEMA } : properties,
     };
     this.#run = run;
     this.#tool = listing.name;
@@ -86,7 +93,7 @@ export class GatedTool {
   async start(callId: string | undefined, input: unknown, signal?: AbortSignal): Promise<Answer> {
     if (!isJsonObject(input)) return NOT_AN_OBJECT;
     if (!this.hasEffect) return this.#run.read(this.#tool, input, { signal }).catch(refusalOf);
-    const { [REASON]: given, ...payload } = input;
+    const { [REASON_ARGUMENT]: given, ...payload } = input;
     const reason = typeof given === 'string' && given.trim() ? given : undefined;
     return this.#run.request(this.#tool, payload, { callId, reason, wait: this.#patience, signal }).catch(refusalOf);
   }
@@ -102,7 +109,7 @@ export class GatedTool {
   async earlier(callId: string | undefined, input: unknown, signal?: AbortSignal): Promise<Action | undefined> {
     if (!this.hasEffect || callId === undefined || !isJsonObject(input)) return undefined;
     const payload = { ...input };
-    delete payload[REASON];
+    delete payload[REASON_ARGUMENT];
     return this.#run.find(callId, this.#tool, payload, { signal });
   }
 

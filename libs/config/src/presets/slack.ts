@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SlackChannel } from '../fields';
 import type { Preset } from './preset';
 
 /** With these three escaped, text can neither mention anyone nor disguise a link. */
@@ -6,10 +7,7 @@ export const escapeSlackText = (text: string) =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 // Only an id names a channel in one way, as rules need, and only an id works for the lookup and the undo.
-const channel = z
-  .string()
-  .regex(/^[CGD][A-Z0-9]{2,30}$/, 'must be a channel id, such as C0123ABCD')
-  .describe('The channel’s id, not its name');
+const channel = SlackChannel.describe('The channel’s id, not its name');
 const Timestamp = z.string().regex(/^\d+\.\d+$/, 'must be a message’s ts');
 const thread_ts = Timestamp.nullish().describe('The ts of the thread’s first message, for a reply');
 const action_id = z.string().min(1).max(128).describe('The action that posted it');

@@ -4,6 +4,7 @@ import {
   awaitsPerson,
   isOpen,
   type Recorded,
+  startOf,
   type Status,
   type ToolCall,
 } from '@deedgate/contracts';
@@ -28,8 +29,7 @@ function summaryOf({ status, result, error, denial, message, erased }: Action): 
   return result === undefined ? `${status}: ${message}` : JSON.stringify(result);
 }
 
-const shortened = (text: string) =>
-  text.length > SUMMARY_LENGTH ? `${text.slice(0, SUMMARY_LENGTH - 1).replace(/\p{Cs}$/u, '')}…` : text;
+const shortened = (text: string) => (text.length > SUMMARY_LENGTH ? `${startOf(text, SUMMARY_LENGTH - 1)}…` : text);
 
 /** One step of a trace. It is made from the agent's own view, so the agent may read it. */
 export function toolCallOf(events: Recorded<ActionFact>[]): { call: ToolCall; action: Action } | undefined {

@@ -1,5 +1,15 @@
+import { RunUpdate } from '@deedgate/contracts';
 import Database from 'better-sqlite3';
+import { z } from 'zod';
 import type { Memory, Table, Total } from './memory';
+
+const Run = z.object({
+  steps: z.array(z.object({ action: z.string(), fingerprint: z.string() })),
+  tainted: z.boolean(),
+  taintedBy: z.string().optional(),
+  stopped: z.enum(['cancelled', 'step_budget', 'loop']).optional(),
+  report: RunUpdate,
+});
 
 /**
  * A back-test's memory, in a nameless SQLite file that is gone once closed. It grows with history while the process
@@ -20,18 +30,17 @@ export function openScratch(): Memory & { close(): void } {
     'DELETE FROM shares WHERE total = ? AND until <= ? RETURNING sure, unsure',
   );
 
-  function table<T>(name: string): Table<T> {
-    const parse: (text: string) => T = JSON.parse;
+  function table<T>(name: string, schema: z.ZodType<T>): Table<T> {
     return {
       get(key) {
         const value = get.get(`${name} ${key}`);
-        return value === undefined ? undefined : parse(value);
+        return value === undefined ? undefined : schema.parse(JSON.parse(value));
       },
       set: (key, value) => void set.run(`${name} ${key}`, JSON.stringify(value)),
     };
   }
 
-  const totals = table<Total>('total');
+  const totals = table('total', z.object({ sure: z.number(), unsure: z.number() }));
   function move(key: string, sign: number, shares: Total[]): Total {
     const total = totals.get(key) ?? { sure: 0, unsure: 0 };
     for (const { sure, unsure } of shares) {
@@ -43,9 +52,9 @@ export function openScratch(): Memory & { close(): void } {
   }
 
   return {
-    actions: table('action'),
-    runs: table('run'),
-    taints: table('taint'),
+    actions: table('action', z.object({ taints: z.boolean() })),
+    runs: table('run', Run),
+    taints: table('taint', z.object({ from: z.number(), until: z.number() })),
     totalAt: (key, now) => move(key, -1, lapse.all(key, now)),
     count(key, share, until) {
       add.run(key, until, share.sure, share.unsure);

@@ -1,30 +1,24 @@
 import { DEFAULT_URL } from '@deedgate/sdk';
-import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { OutgoingHttpHeaders } from 'node:http';
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { z } from 'zod';
+import { send } from '../http';
 import { print } from '../terminal';
 
 /** The gate answers every call within about half a minute. */
 const TIMEOUT_MS = 55_000;
 const NOT_REACHED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH'];
 
-/** The few fields that the bridge looks at. Any of them may be missing, or of another type. */
-interface Message {
-  jsonrpc?: unknown;
-  id?: unknown;
-  method?: unknown;
-  params?: { name?: unknown; taskId?: unknown; requestId?: unknown; _meta?: Record<string, unknown> };
-  result?: { protocolVersion?: unknown };
-  /** Of problem details, which the gate sends where it refuses a request unread. */
-  detail?: unknown;
-}
-
-const parse: (line: string) => Message | null = JSON.parse;
+/** Any field may be missing, or of another type: what is wrong with a message is for the gate to say. */
+const Fields = z.record(z.string(), z.unknown()).optional().catch(undefined);
+const Message = z.looseObject({ params: z.looseObject({ _meta: Fields }).optional().catch(undefined), result: Fields });
+type Message = z.infer<typeof Message>;
 
 function peek(line: string): Message {
   try {
-    return parse(line) ?? {};
+    return Message.parse(JSON.parse(line));
   } catch {
     return {};
   }
@@ -60,12 +54,7 @@ function settings() {
 }
 
 async function post(url: URL, headers: OutgoingHttpHeaders, body: Buffer) {
-  const { request } = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const sent = request(url, { method: 'POST', headers, timeout: TIMEOUT_MS }, resolve);
-    sent.on('timeout', () => sent.destroy(new Error('no answer in time')));
-    sent.on('error', reject).end(body);
-  });
+  const response = await send(url, { method: 'POST', headers, timeout: TIMEOUT_MS }, body);
   return { status: response.statusCode ?? 0, body: await text(response) };
 }
 

@@ -1,4 +1,4 @@
-import { type Json, parseResultJson } from '@deedgate/contracts';
+import { type Json, parseResultJson, parseRetryAfter } from '@deedgate/contracts';
 import { isUtf8 } from 'node:buffer';
 import { type Dispatcher, Pool } from 'undici';
 import type { Outcome } from './connector';
@@ -91,11 +91,9 @@ class Attempt implements Dispatcher.DispatchHandler {
 export const exchange = (pool: Pool, request: HttpRequest, timeoutMs: number) =>
   new Promise<Exchange>((resolve) => pool.dispatch(request, new Attempt(resolve, timeoutMs)));
 
-/** `Retry-After` holds either seconds or a date. */
 export function retryAfter({ headers }: Pick<HttpReply, 'headers'>): { retryAfterMs?: number } {
-  const value = String(headers['retry-after']).trim();
-  const ms = /^\d+(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
-  return Number.isFinite(ms) ? { retryAfterMs: Math.max(0, ms) } : {};
+  const retryAfterMs = parseRetryAfter(String(headers['retry-after']));
+  return retryAfterMs === undefined ? {} : { retryAfterMs };
 }
 
 const utf8 = new TextDecoder();

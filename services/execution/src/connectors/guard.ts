@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, LIMITS } from '@deedgate/contracts';
+import { isJsonObject, type Json, LIMITS, LONGEST_TIMER_MS, startOf } from '@deedgate/contracts';
 import { storedBytes } from '@deedgate/domain';
 import type { Connector, Outcome, Reply } from './connector';
 import { Refusal } from './operations';
@@ -6,10 +6,6 @@ import { messageOf, type Provider } from './provider';
 import { escapedForms, formsOf, scrub, scrubText } from './secrets';
 
 const ERROR_CHARACTERS = 1000;
-/** Past this, `setTimeout` fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-const startOf = (text: string, length: number) => text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 
 function truncated(result: Json): Reply {
   const own = isJsonObject(result) && Object.keys(result).every((key) => key === 'text' || key === 'truncated');

@@ -1,10 +1,9 @@
-import { ActionRequest, awaitsPerson, hasEffect, timestamp, validate } from '@deedgate/contracts';
+import { ActionRequest, awaitsPerson, hasEffect, timestamp, validate, REASON_ARGUMENT } from '@deedgate/contracts';
 import { type ActionState, deliverableReport, isTaintedEvidence, toolIn } from '@deedgate/domain';
 import { isSettled, isSettledOrAwaitsPerson, type Runtime } from '@deedgate/runtime';
 import type { Intake } from '../intake';
 import type { Caller } from './caller';
 import { Connections, type CurrentRun } from './connections';
-import { REASON } from './listing';
 import type { Outcome } from './results';
 
 const PERSON_SECONDS = 3;
@@ -74,7 +73,7 @@ export class Gateway {
   private async submit(caller: Caller, run: CurrentRun, name: string, args: Record<string, unknown>): Promise<Outcome> {
     const { control, watcher } = this.runtime;
     const tool = toolIn((await control.current()).rulebook, name);
-    const { [REASON]: reason, ...payload } = args;
+    const { [REASON_ARGUMENT]: reason, ...payload } = args;
     const request = validate(ActionRequest, {
       action_type: name,
       payload,

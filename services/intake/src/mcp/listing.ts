@@ -4,6 +4,7 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
+  REASON_ARGUMENT,
   type Rulebook,
   type Tool,
 } from '@deedgate/contracts';
@@ -12,8 +13,6 @@ import type { Tool as McpTool } from '@modelcontextprotocol/server';
 
 export const STATUS_TOOL = 'deedgate_status';
 export const CANCEL_TOOL = 'deedgate_cancel';
-/** MCP has no place for a reason, so a proposal carries it as one more argument, which the tool never sees. */
-export const REASON = 'deedgate_reason';
 
 const BY_ID = {
   type: 'object',
@@ -57,8 +56,8 @@ function inputSchemaOf(tool: Tool, needsReason: boolean): McpTool['inputSchema']
   }
   if (needsReason) {
     const reason = { type: 'string', description: 'Why this should be done, for the person who decides.' };
-    schema.properties = { ...schema.properties, [REASON]: reason };
-    schema.required = [...(schema.required ?? []), REASON];
+    schema.properties = { ...schema.properties, [REASON_ARGUMENT]: reason };
+    schema.required = [...(schema.required ?? []), REASON_ARGUMENT];
   }
   return schema;
 }

@@ -1,8 +1,8 @@
-import { type Action, isJsonObject, isOpen, type Json, LIMITS, Problem } from '@deedgate/contracts';
+import { type Action, isJsonObject, isOpen, type Json, LIMITS, Problem, REASON_ARGUMENT } from '@deedgate/contracts';
 import { type ActionState, deliverableReport, viewOf } from '@deedgate/domain';
 import { type CallToolResult, isCallToolResult } from '@modelcontextprotocol/server';
 import type { Logger } from 'pino';
-import { REASON, STATUS_TOOL } from './listing';
+import { STATUS_TOOL } from './listing';
 
 /** An action, as a call ends with it. */
 export interface Outcome {
@@ -57,7 +57,7 @@ function answerOf(state: ActionState, { result }: Action): CallToolResult | unde
 }
 
 function adviceOn({ status, denial }: Action): string | undefined {
-  if (denial?.code === 'reason_required') return `Give it as the argument ${REASON}.`;
+  if (denial?.code === 'reason_required') return `Give it as the argument ${REASON_ARGUMENT}.`;
   return isOpen(status) || status === 'unknown'
     ? `Call ${STATUS_TOOL} with this action_id for the outcome.`
     : undefined;
