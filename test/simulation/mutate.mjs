@@ -5,7 +5,7 @@ import { bundle, bundleSimulation, ROOT } from './build.mjs';
 import { MUTANTS } from './mutants.mjs';
 
 const MAX_RUNS = 20_000;
-const TABLE = 'libs/domain/src/can-execute.spec.ts';
+const TABLE = 'test/lifecycle/can-execute.spec.ts';
 const UNCHANGED = { name: 'unchanged' };
 
 const jsonFrom = (...args) => JSON.parse(spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout);

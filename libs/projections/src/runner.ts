@@ -16,7 +16,7 @@ export interface Projection {
 }
 
 // Entries are gathered for a moment, so that an action which comes and goes within it costs one write or none.
-const GATHER_MS = 50;
+const GATHER_MS = 200;
 const GATHER_ENTRIES = 4000;
 const RETRY_MS = 1000;
 const CATCH_UP_MS = 30_000;
