@@ -110,7 +110,7 @@ function changeBy(state: ActionState, event: ActionFact, at: string): Change {
     case 'observation.requested':
       return { ...BACK_TO_POLICY, look: event.secret?.look, observed: undefined };
     case 'resource.observed':
-      return { observed: { ...event.data, ...event.secret } };
+      return { observed: Object.assign({}, event.data, event.secret) };
     case 'resource.changed':
       return {
         ...newRound(state),
@@ -131,7 +131,7 @@ function changeBy(state: ActionState, event: ActionFact, at: string): Change {
     case 'action.assessed':
       return assessed(state, event);
     case 'review.recorded': {
-      const review = event.secret ? { ...event.data, ...event.secret } : event.data;
+      const review = event.secret ? Object.assign({}, event.data, event.secret) : event.data;
       return { reviews: [...state.reviews, review], counted: [...state.counted, review] };
     }
     case 'review.refused':

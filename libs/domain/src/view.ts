@@ -5,7 +5,7 @@ import { messageOf } from './message';
 
 function effectRecordOf({ effect, content }: ActionState): EffectRecord | undefined {
   const { input_refs = [], evidence_refs = [] } = content ?? {};
-  return effect && Object.assign({ ...effect, input_refs, evidence_refs }, { concerns: undefined });
+  return effect && Object.assign({ input_refs, evidence_refs }, effect, { concerns: undefined });
 }
 
 /** What the tool said, unless policy has yet to pass it or has refused to. */

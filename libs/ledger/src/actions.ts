@@ -113,7 +113,7 @@ export class Actions {
   async viewFor(principal: Principal, state: ActionState, duplicate = false): Promise<Action> {
     if (principal.kind === 'agent') return viewOf(state, duplicate);
     const evidence = await this.evidenceFor(principal, state);
-    return { ...fullViewOf(state, evidence), duplicate };
+    return Object.assign(fullViewOf(state, evidence), { duplicate });
   }
 
   /** For lists: evidence is named but not resolved, since each piece can be as large as a tool's result. */

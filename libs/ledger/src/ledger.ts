@@ -160,9 +160,9 @@ export class Ledger {
         data: fact.data,
         sealed: key && fact.secret ? seal(key, id, fact.secret) : null,
       } as const;
-      const state = kind.rules.evolve(after?.state, Object.assign({ ...stored }, fact, key ? undefined : NO_SECRET));
+      const state = kind.rules.evolve(after?.state, Object.assign({}, stored, fact, key ? undefined : NO_SECRET));
       const progress = events.length === facts.length - 1 ? kind.rules.progress?.(before?.state, state) : undefined;
-      const body = JSON.stringify(progress ? { ...stored, data: { ...fact.data, progress } } : stored);
+      const body = JSON.stringify(progress ? { ...stored, data: Object.assign({}, fact.data, { progress }) } : stored);
       events.push({ id, type: fact.type, body });
       after = kind.folded(after, state, stored, body);
       const event = Object.assign<EventHeader, LogFact, object>(stored, fact, { secret: undefined, progress });

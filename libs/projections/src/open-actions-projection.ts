@@ -90,7 +90,7 @@ export const openActionsProjection: Projection = {
       if (!request && sql.update.run(row).changes > 0) return;
       // With no request, it is an undo that was called failed, has succeeded after all, and has yet to be linked.
       const { agent = null, tool = null } = request ?? {};
-      sql.insert.run({ ...row, agent, tool });
+      sql.insert.run({ agent, tool, ...row });
     }
 
     return (entries) => {

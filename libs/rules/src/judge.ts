@@ -214,7 +214,11 @@ export function judge(hearing: Hearing): Verdict {
     const look = hear(hearing, found);
     checkSize(found.content);
     if (look) return { kind: 'observe', look };
-    const assessment = { ...base, answers: found.answers, terms: found.terms, checks_result: found.checksResult };
+    const assessment = Object.assign(base, {
+      answers: found.answers,
+      terms: found.terms,
+      checks_result: found.checksResult,
+    });
     return { kind: 'assessed', assessment, content: found.content, claims: found.claims };
   } catch (error) {
     if (!(error instanceof Denied)) throw error;

@@ -108,7 +108,7 @@ export function afterAttempt(
   const report = reportOf(outcome);
   // A success counts however late it comes. Any other news from an attempt that was given up on proves nothing.
   if (outcome.kind === 'done') {
-    return state.effect?.result === 'succeeded' ? [] : [effectFact(state, 'succeeded', now, { ...report, after })];
+    return state.effect?.result === 'succeeded' ? [] : [effectFact(state, 'succeeded', now, { after, ...report })];
   }
   if (!state.attempt?.open || state.attempt.number !== attempt) return [];
   if (outcome.kind === 'pending') return [defer('pending', 'follow', now + FIRST_RETRY_MS, report)];
@@ -144,7 +144,7 @@ export function afterMiss(state: ActionState, now: number): ActionFact[] {
 
 /** What to record after asking how a pending effect stands. */
 export function afterFollow(state: ActionState, outcome: Outcome, now: number, after?: Json): ActionFact[] {
-  if (outcome.kind === 'done') return [effectFact(state, 'succeeded', now, { ...reportOf(outcome), after })];
+  if (outcome.kind === 'done') return [effectFact(state, 'succeeded', now, { after, ...reportOf(outcome) })];
   if (outcome.kind === 'refused') return [effectFact(state, 'failed', now, reportOf(outcome))];
   if (state.lookups >= MAX_FOLLOWS) return [effectFact(state, 'unknown', now, state.report)];
   return [defer('pending', 'follow', now + Math.min(2 * FIRST_RETRY_MS * 2 ** state.lookups, LONGEST_FOLLOW_MS))];

@@ -42,7 +42,7 @@ export class Tools {
   bind(rulebook: Rulebook | undefined, name: string): BoundTool | undefined {
     const tool = toolIn(rulebook, name);
     const line = tool && this.lines.get(tool.connector);
-    return tool && line && { ...line, name, tool, timeoutMs: durationMs(tool.timeout) };
+    return tool && line && { name, tool, timeoutMs: durationMs(tool.timeout), ...line };
   }
 
   /** A read on an action's behalf. It gets a key of its own, or a receiver that honours keys would replay an old answer. */

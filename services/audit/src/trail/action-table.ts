@@ -171,7 +171,7 @@ export class ActionWriter {
       const { agent, tool, kind, status, compensation, requested_at: at } = group;
       const segment = segmentOf(group.seq);
       const key = `${segment} ${kind} ${status} ${compensation} ${tool} ${agent}`;
-      const tally = tallies.get(key) ?? { ...group, segment, count: 0, first_at: at, last_at: at };
+      const tally = tallies.get(key) ?? { segment, count: 0, first_at: at, last_at: at, ...group };
       if (tally.count === 0) tallies.set(key, tally);
       tally.count += change;
       tally.first_at = Math.min(tally.first_at, at);

@@ -34,7 +34,7 @@ function cleaned(outcome: Outcome, forms: string[]): Outcome {
   if (outcome.kind === 'not_sent' || outcome.result === undefined) return outcome;
   const { result, raw, ...verdict } = outcome;
   const reply = { result: scrub(result, forms), ...(raw !== undefined && { raw: scrub(raw, forms) }) };
-  return { ...verdict, ...bounded(reply) };
+  return Object.assign(verdict, bounded(reply));
 }
 
 /** Keeps, for any provider, the promises of `Connector`: no rejection, no secret and no oversized reply. */
