@@ -7,6 +7,7 @@ const libraries = ['type:pure', 'type:infra', 'type:client'];
 export default [
   { ignores: ['**/dist', '**/node_modules', '.nx', 'coverage'] },
   ...ts.configs.recommended,
+  { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   ...ts.config({
     files: ['{libs,services}/**/*.{ts,tsx}'],
