@@ -19,7 +19,9 @@ describeWith(ownBroker, 'two replicas each of policy and execution', () => {
   const broker = useBroker({ own: true });
   let gate;
   beforeAll(async () => {
-    const options = { brokers: broker.brokers, replicas: { policy: 2, execution: 2 } };
+    // What a killed replica had queued behind a busy connector is taken up by the sweep, as it is by default.
+    const env = { DEEDGATE_RECOVERY_SWEEPS: 'on' };
+    const options = { brokers: broker.brokers, replicas: { policy: 2, execution: 2 }, env };
     gate = await startDeskCluster(undefined, options);
   });
   afterAll(() => gate?.close());

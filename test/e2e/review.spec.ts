@@ -1,4 +1,5 @@
 import { unique } from '../support/callers';
+import { tokenOf } from '../support/desk-config';
 import { useGate } from '../support/gate';
 import { eventually } from '../support/wait';
 
@@ -188,7 +189,8 @@ describe('a standing approval', () => {
   test('is sealed in the log, and shown only to its role, operators and auditors', async () => {
     const when = "args.text == 'For ann@example.com'";
     const { id } = await grant({ when });
-    const stored = JSON.stringify(await gate.runtime.ledger.store.readLast('control'));
+    const headers = { authorization: `Bearer ${tokenOf('auditor')}` };
+    const stored = await (await fetch(`${gate.url}/v1/audit/export`, { headers })).text();
     expect(stored).toContain(id);
     expect(stored).not.toContain('ann@example.com');
     const shownTo = async (name) =>

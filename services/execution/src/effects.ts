@@ -63,7 +63,7 @@ function afterRefusal(state: ActionState, code: RefusalCode, runCancelled: boole
 export class Effects {
   constructor(private readonly bench: Workbench) {}
 
-  async execute(state: ActionState): Promise<ActionState> {
+  async execute(state: ActionState, onClaimed: () => void): Promise<ActionState> {
     const { runtime, tools } = this.bench;
     let control = await runtime.control.current();
     const bound = tools.bind(control.rulebook, state.request.tool);
@@ -83,6 +83,7 @@ export class Effects {
     const data = { attempt: number, deadline: timestamp(sendBy + bound.timeoutMs) };
     const claim = await this.bench.commit(state, [{ type: 'effect.started', data }]);
     if (!claim.written) return claim.state;
+    onClaimed();
     return this.record(claim.state, number, await this.send(state, control, bound, sendBy), bound, control.rulebook);
   }
 

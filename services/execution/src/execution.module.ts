@@ -6,19 +6,18 @@ import { Payload } from '@nestjs/microservices';
 import { Executor } from './executor';
 import { Tools } from './tools';
 
-/** Handlers return at once, so a slow tool holds up no partition. The log, not the offset, remembers the work. */
 @Controller()
 class ExecutionConsumer {
   constructor(private readonly executor: Executor) {}
 
   @Consumes('execution', 'reads.requested')
-  read(@Payload() data: unknown): void {
-    this.executor.advance(ActionNotice.parse(data).action_id);
+  read(@Payload() data: unknown): Promise<void> {
+    return this.executor.take(ActionNotice.parse(data).action_id);
   }
 
   @Consumes('execution', 'effects.requested')
-  execute(@Payload() data: unknown): void {
-    this.executor.advance(ActionNotice.parse(data).action_id);
+  execute(@Payload() data: unknown): Promise<void> {
+    return this.executor.take(ActionNotice.parse(data).action_id);
   }
 }
 

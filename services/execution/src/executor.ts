@@ -10,6 +10,18 @@ import { Tools } from './tools';
 import { ACTOR, Workbench } from './workbench';
 
 type Take = (bench: Workbench, state: ActionState) => Promise<ActionState>;
+
+/** The longest that a message is held for its step, so that a slow read cannot hold up a partition. */
+const HOLD_MESSAGE_MS = 1000;
+
+interface Job {
+  /** Whether the action was woken again meanwhile. */
+  again: boolean;
+  done?: Promise<void>;
+  /** Lets go of the message that started the job. */
+  release?: () => void;
+}
+
 type Queue = (task: () => Promise<boolean>) => Promise<boolean>;
 
 /** The tool in whose connector's slot a step runs, if it calls one. */
@@ -25,8 +37,8 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly steps: Partial<Record<Step, Take>>;
   /** Effects on one resource wait here, where that costs nothing, before they contend in the log. */
   private readonly resources = new KeyedQueue();
-  /** The actions in hand, and whether each was woken again meanwhile. */
-  private readonly jobs = new Map<string, { again: boolean; done?: Promise<void> }>();
+  /** The actions in hand. */
+  private readonly jobs = new Map<string, Job>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -42,7 +54,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       follow,
       verify,
       link,
-      execute: (_, state) => effects.execute(state),
+      execute: (_, state) => effects.execute(state, () => this.jobs.get(state.id)?.release?.()),
     };
     this.sweep = new Sweep(runtime, 'execution', (id) => this.advance(id));
   }
@@ -62,12 +74,26 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   advance(id: string): void {
     const running = this.jobs.get(id);
     if (running) return void (running.again = true);
-    const job: { again: boolean; done?: Promise<void> } = { again: true };
+    const job: Job = { again: true };
     this.jobs.set(id, job);
     job.done = this.work(id, job);
   }
 
-  private async work(id: string, job: { again: boolean }): Promise<void> {
+  /**
+   * `advance`, for a message. Resolves once the step is recorded or its effect claimed, so that the offset follows the
+   * append. A step that must queue for its connector, or is slow, lets go sooner: the sweep stands in for its message.
+   */
+  async take(id: string): Promise<void> {
+    const isNew = !this.jobs.has(id);
+    this.advance(id);
+    const job = this.jobs.get(id);
+    if (!isNew || !job) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((release) => (timer = setTimeout((job.release = release), HOLD_MESSAGE_MS)));
+    clearTimeout(timer);
+  }
+
+  private async work(id: string, job: Job): Promise<void> {
     try {
       while (job.again) {
         job.again = false;
@@ -78,6 +104,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       this.runtime.log.error({ err, action: id }, 'A step failed, and is left for the sweep');
     } finally {
       this.jobs.delete(id);
+      job.release?.();
     }
   }
 
@@ -96,6 +123,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     const called = toolCalledBy(step, state);
     const slot =
       called === undefined ? undefined : this.tools.bind((await this.runtime.control.current()).rulebook, called)?.slot;
+    if (slot && slot.activeCount >= slot.concurrency) this.jobs.get(id)?.release?.();
     return this.queueOf(slot, step === 'execute' && state.assessed?.look ? state.assessment?.resource : undefined);
   }
 
