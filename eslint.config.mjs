@@ -5,7 +5,7 @@ const frameworksAndIo = ['@nestjs/*', 'fastify', 'better-sqlite3', 'kafkajs', '@
 const libraries = ['type:pure', 'type:infra', 'type:client'];
 
 export default [
-  { ignores: ['**/dist', '**/node_modules', '.nx', 'coverage'] },
+  { ignores: ['**/dist', '**/node_modules', '**/.tools', '.nx', 'coverage'] },
   ...ts.configs.recommended,
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
