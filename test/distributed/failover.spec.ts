@@ -14,6 +14,12 @@ const ownBroker = {
   how: `${caddy.how}, and Docker or ${localKafka.how}`,
 };
 
+function limitedCredits({ tools, policy }) {
+  tools.credit = { ...tools.add_tag, input: { type: 'object' } };
+  policy.grants.push({ id: 'credits', agents: ['*'], tools: ['credit'] });
+  policy.limits.push({ id: 'daily', tools: ['credit'], per: 'user', window: '24h', sum: 'args.amount', max: 500 });
+}
+
 describeWith(ownBroker, 'two replicas each of policy and execution', () => {
   jest.setTimeout(600_000);
   const broker = useBroker({ own: true });
@@ -22,9 +28,28 @@ describeWith(ownBroker, 'two replicas each of policy and execution', () => {
     // What a killed replica had queued behind a busy connector is taken up by the sweep, as it is by default.
     const env = { DEEDGATE_RECOVERY_SWEEPS: 'on' };
     const options = { brokers: broker.brokers, replicas: { policy: 2, execution: 2 }, env };
-    gate = await startDeskCluster(undefined, options);
+    gate = await startDeskCluster(limitedCredits, options);
   });
   afterAll(() => gate?.close());
+
+  test('100 concurrent requests for 10 each, under a limit of 500, admit exactly 50', async () => {
+    const assessedBy = async ({ url }) =>
+      Number(/_total\{type="action.assessed"\} (\d+)/.exec(await (await fetch(`${url}/metrics`)).text())?.[1] ?? 0);
+    const assessed = () => Promise.all(gate.services.policy.map(assessedBy));
+    // Wait until the partitions are shared out, so that both replicas are at work.
+    let round = 0;
+    await eventually(async () => {
+      const before = await assessed();
+      await Promise.all(Array.from({ length: 10 }, () => gate.submit('remove_tag', { tag: `denied-${round++}` })));
+      expect((await assessed()).map((count, n) => count > before[n])).toEqual([true, true]);
+    }, PATIENCE_MS);
+
+    const credit = (_, n) => gate.submit('credit', { amount: 10, tag: `credit-${n}` });
+    const replies = await Promise.all(Array.from({ length: 100 }, credit));
+    expect(replies.filter(({ status }) => status === 'succeeded')).toHaveLength(50);
+    expect(replies.filter(({ denial }) => denial?.code === 'limit_exceeded')).toHaveLength(50);
+    expect(gate.receiver.deliveries.splice(0)).toHaveLength(50);
+  });
 
   test('1,000 actions settle and none is delivered twice, though one of each is killed and the broker restarts', async () => {
     const { receiver, services } = gate;
