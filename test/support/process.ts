@@ -1,22 +1,15 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { eventually } from './wait';
+
+export { freePort } from '../../infra/kafka/broker.mjs';
 
 export const ROOT = join(__dirname, '../..');
 
 /** The built command. `npm test` builds it first. */
 export const CLI = process.env.DEEDGATE_CLI ?? join(ROOT, 'dist/cli.js');
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
 
 /** Runs a Node program to its end, with only the given environment. Never rejects. */
 export const runNode = (args, { env = {}, cwd = ROOT } = {}) =>
