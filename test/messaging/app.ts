@@ -17,7 +17,7 @@ export const message = (topic, key, data = { key }) => ({
 });
 
 /** One Nest app on a bus, whose handlers record each call in `calls` and then run `handle`. */
-export async function startApp({ env = {}, services = ['policy'], handle = (call): unknown => call, ready = true }) {
+async function startApp({ env = {}, services = ['policy'], handle = (call): unknown => call, ready = true }) {
   const calls = [];
   const logged = [];
   const take = async (call) => {

@@ -10,7 +10,7 @@ import { eventually } from '../support/wait';
 
 const SIGNING_SECRET = 'a signing secret for tests';
 /** `lead` is the emulated workspace's one member. */
-export const SLACK_IDS = { lead: 'U000000001', lead2: 'U2', treasurer: 'U3', stranger: 'U4' };
+const SLACK_IDS = { lead: 'U000000001', lead2: 'U2', treasurer: 'U3', stranger: 'U4' };
 
 function readMail({ to, source }) {
   const [head, ...rest] = source.split('\r\n\r\n');

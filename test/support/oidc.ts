@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 
-export const API_AUDIENCE = 'https://deedgate.test/api';
+const API_AUDIENCE = 'https://deedgate.test/api';
 const CLIENT = { client_id: 'deedgate', client_secret: 'a client secret for tests' };
 
 /** Keyed by `sub`. */

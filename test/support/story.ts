@@ -6,7 +6,7 @@ import { decide } from '../../services/review/src/decisions';
 import { deskConfig } from './desk-config';
 
 export const NOW = Date.parse('2027-01-01T12:00:00Z');
-export const ID = `act_${'1'.repeat(32)}`;
+const ID = `act_${'1'.repeat(32)}`;
 
 export const person = (id, ...roles) => ({ kind: 'person', id, roles });
 export const LEAD = person('lead', 'support-lead');

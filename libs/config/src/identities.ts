@@ -43,7 +43,7 @@ interface Tokens {
 interface Keys {
   public_keys: string[];
 }
-export interface AgentConfig extends Tokens, Keys {
+interface AgentConfig extends Tokens, Keys {
   boundary: Boundary;
   user?: string;
 }
@@ -54,7 +54,7 @@ export interface PersonConfig extends Tokens {
   /** Their value of the identity provider's `person_claim`. */
   oidc_id?: string;
 }
-export interface ReviewerServiceConfig extends Tokens, Keys {
+interface ReviewerServiceConfig extends Tokens, Keys {
   roles: string[];
 }
 

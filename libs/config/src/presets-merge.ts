@@ -3,7 +3,7 @@ import type { ConnectorConfig } from './connectors';
 import { presetTools } from './presets';
 import { label, type Path, type Problems } from './problems';
 
-export interface ToolEntry {
+interface ToolEntry {
   /** As it would be written in YAML. */
   definition: unknown;
   fromPreset: boolean;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { ROOT } from '../process';
 
-export const COMPOSE_FILE = join(ROOT, 'docker-compose.yml');
+const COMPOSE_FILE = join(ROOT, 'docker-compose.yml');
 
 /** The services of docker-compose.yml, with its `${NAME:-default}` and `${NAME:?advice}` filled in. */
 export function composeServices(variables) {

@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 const httpReply = (status, headers = '') =>
   `HTTP/1.1 ${status}\r\n${headers}content-length: 0\r\nconnection: close\r\n\r\n`;
 
-export const HTTP_REPLIES = {
+const HTTP_REPLIES = {
   throttled: httpReply('429 Too Many Requests', 'retry-after: 1\r\n'),
   rejected: httpReply('422 Unprocessable Content'),
   broken: httpReply('502 Bad Gateway'),

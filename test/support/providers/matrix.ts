@@ -7,7 +7,7 @@ import { startSmtp } from './smtp';
 import { PAYMENT, startStripe, STRIPE_TOKEN } from './stripe';
 
 /** For each fault: the outcome of the one attempt that meets it, and how many effects that attempt has. */
-export const FAULTS = [
+const FAULTS = [
   { fault: 'unreachable', kind: 'not_sent', effects: 0 },
   { fault: 'dropped before the provider acted', kind: 'ambiguous', effects: 0 },
   { fault: 'dropped after the provider acted', kind: 'ambiguous', effects: 1 },

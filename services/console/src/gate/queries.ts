@@ -28,8 +28,7 @@ export const queueQuery = (query: QueryOf<typeof routes.listReviews>) =>
   });
 
 /** Whether the gate is working on it, so that its status is about to change. */
-export const isUnderWay = (action: Action) =>
-  isOpen(action.status) && !awaitsPerson(action.status) && !action.blocked_by;
+const isUnderWay = (action: Action) => isOpen(action.status) && !awaitsPerson(action.status) && !action.blocked_by;
 
 export const actionQuery = (id: string) =>
   queryOptions({

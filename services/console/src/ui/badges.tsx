@@ -58,7 +58,7 @@ export const StatusBadge = ({ status }: { status: Status }) => (
   <Badge {...STATUS_LOOKS[status]}>{sentenceCase(status)}</Badge>
 );
 
-export const REVERSIBILITY_LOOKS: Record<Reversibility, { tone: Tone; icon: LucideIcon }> = {
+const REVERSIBILITY_LOOKS: Record<Reversibility, { tone: Tone; icon: LucideIcon }> = {
   reversible: { tone: 'good', icon: Undo2 },
   compensatable: { tone: 'warn', icon: Scale },
   irreversible: { tone: 'bad', icon: Lock },

@@ -6,7 +6,7 @@ import { guarded } from './guard';
 import type { McpServer } from './mcp-session';
 import type { Provider } from './provider';
 
-export type { Call, Connector, Outcome, Reply } from './connector';
+export type { Call, Connector, Outcome } from './connector';
 export { isTruncated } from './guard';
 export type { McpServer };
 
