@@ -7,3 +7,4 @@ export * from './people';
 export * from './sessions';
 export * from './tickets';
 export * from './senders';
+export * from './signatures';

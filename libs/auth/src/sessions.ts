@@ -8,6 +8,7 @@ import { z } from 'zod';
 import type { Recogniser } from './authenticator';
 import { assertFromConsole, consoleHeaderOf, Cookie } from './browser';
 import { Account, configuredPerson, personOf } from './people';
+import { isSameSecret } from './signatures';
 import { Tickets } from './tickets';
 
 const SESSION_MS = 8 * 3_600_000;
@@ -96,9 +97,7 @@ export class Sessions {
   /** A browser sends its cookie to every port of the host, but gives the secret only to the console's own origin. */
   private sessionIn(headers: IncomingHttpHeaders): Session | undefined {
     const session = this.sessions.read(this.cookie.read(headers));
-    // Hashes are compared, so that the time taken says nothing of the secret.
-    const given = hash('sha256', consoleHeaderOf(headers) ?? '');
-    return session && given === hash('sha256', this.secretOf(session)) ? session : undefined;
+    return session && isSameSecret(consoleHeaderOf(headers) ?? '', this.secretOf(session)) ? session : undefined;
   }
 
   private secretOf({ id }: Session): string {

@@ -1,6 +1,6 @@
 import type { Ledger } from '@deedgate/ledger';
-import { timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
+import { isSameSecret } from './signatures';
 
 const Envelope = z.object({ until: z.number(), content: z.unknown() });
 
@@ -20,8 +20,7 @@ export class Tickets<T> {
 
   read(ticket = ''): T | undefined {
     const [body = ''] = ticket.split('.', 1);
-    const [given, expected] = [Buffer.from(ticket), Buffer.from(this.signed(body))];
-    if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
+    if (!isSameSecret(ticket, this.signed(body))) return undefined;
     const { until, content } = Envelope.parse(JSON.parse(Buffer.from(body, 'base64url').toString()));
     return this.ledger.now() < until ? this.schema.parse(content) : undefined;
   }

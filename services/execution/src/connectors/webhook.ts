@@ -1,5 +1,5 @@
+import { webhookKeyOf, webhookSigner } from '@deedgate/auth';
 import { durationMs } from '@deedgate/contracts';
-import { createHmac, createSecretKey } from 'node:crypto';
 import type { Call } from './connector';
 import { exchange, openPool, outcomeOf } from './exchange';
 import type { ConfigOf, Provider } from './provider';
@@ -12,38 +12,25 @@ const bodyOf = (call: Call) => ({
   user_id: call.userId,
 });
 
-const headersOf = (key: string, timestamp: string, signature: string) => ({
-  'content-type': 'application/json',
-  'idempotency-key': key,
-  'webhook-id': key,
-  'webhook-timestamp': timestamp,
-  'webhook-signature': signature,
-});
-
-const unixTime = () => String(Math.floor(Date.now() / 1000));
-
 /** POSTs each call to the user's own endpoint, signed as Standard Webhooks prescribes. */
 export function openWebhook(config: ConfigOf<'webhook'>): Provider {
   const pool = openPool(config.url);
   const { pathname, search } = new URL(config.url);
-  const encodedKeys = config.secret.map((secret) => secret.slice('whsec_'.length));
-  const keys = encodedKeys.map((key) => createSecretKey(key, 'base64'));
+  const sign = webhookSigner(config.secret);
 
   return {
-    secrets: [...config.secret, ...encodedKeys, ...secretsInUrl(config.url)],
+    secrets: [...config.secret, ...config.secret.map(webhookKeyOf), ...secretsInUrl(config.url)],
     keyLifetimeMs: config.idempotent ? durationMs(config.key_lifetime) : 0,
     call(call, timeoutMs, signatures) {
       const body = JSON.stringify(bodyOf(call));
-      const timestamp = unixTime();
-      const signed = `${call.key}.${timestamp}.${body}`;
-      for (const key of keys) signatures.push(createHmac('sha256', key).update(signed).digest('base64'));
-      const headers = headersOf(call.key, timestamp, `v1,${signatures.join(' v1,')}`);
+      const headers = sign(call.key, body, signatures);
+      headers['idempotency-key'] = call.key;
       return exchange(pool, { method: 'POST', path: pathname + search, headers, body }, timeoutMs).then(outcomeOf);
     },
     describe: (call) => ({
       method: 'POST',
       url: config.url,
-      headers: headersOf(call.key, unixTime(), MASK),
+      headers: { ...sign(call.key, ''), 'idempotency-key': call.key, 'webhook-signature': MASK },
       body: bodyOf(call),
     }),
     close: () => pool.destroy(),

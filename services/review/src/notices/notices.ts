@@ -14,6 +14,8 @@ const AFTER_ERROR_MS = 10_000;
 /** How many actions one channel works on at once. */
 const BATCH = 4;
 
+type OpenChannel = () => Channel | Promise<Channel>;
+
 interface Row {
   id: string;
   wakes: number;
@@ -22,14 +24,14 @@ interface Row {
 /** Runs each configured channel apart from the others, and from review, so that one that is down holds up nothing. */
 @Injectable()
 export class Notices implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly lanes: { outbox: ProjectionRunner; open: () => Promise<Channel> }[] = [];
+  private readonly lanes: { outbox: ProjectionRunner; open: OpenChannel }[] = [];
   private readonly running: Promise<void>[] = [];
 
   constructor(private readonly runtime: Runtime) {
     const { notices, url } = runtime.config;
     if (!url) return;
     const { slack, email, webhook } = notices;
-    const add = (name: string, open: () => Promise<Channel>) =>
+    const add = (name: string, open: OpenChannel) =>
       this.lanes.push({ outbox: runtime.projections.use(outboxOf(name)), open });
     if (slack) add('slack', () => slackChannel(slack, url));
     if (email) add('email', () => emailChannel(email, url, runtime));

@@ -1,11 +1,11 @@
-import { Call, type CallOf, configuredPerson, Serves } from '@deedgate/auth';
+import { Call, type CallOf, configuredPerson, isSameSecret, Serves } from '@deedgate/auth';
 import { escapeSlackText } from '@deedgate/config';
 import { Decision, noticeRoutes, parseRequestJson, type Person, Problem, validate } from '@deedgate/contracts';
 import { fullViewOf } from '@deedgate/domain';
 import { Runtime } from '@deedgate/runtime';
 import { Controller, type OnModuleDestroy } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { z } from 'zod';
 import { Reviews } from '../reviews';
 import { failureOf, slackClient, type SlackConfig } from './slack';
@@ -27,8 +27,7 @@ function signedBody({ headers, body }: FastifyRequest, secret: string, now: numb
   const bytes = Buffer.isBuffer(body) ? body : Buffer.alloc(0);
   const sentAt = String(headers['x-slack-request-timestamp']);
   const mac = createHmac('sha256', secret).update(`v0:${sentAt}:`).update(bytes).digest('hex');
-  const [given, expected] = [Buffer.from(String(headers['x-slack-signature'])), Buffer.from(`v0=${mac}`)];
-  if (given.length !== expected.length || !timingSafeEqual(given, expected))
+  if (!isSameSecret(String(headers['x-slack-signature']), `v0=${mac}`))
     throw new Problem(401, 'bad_signature', "This request is not signed with the Slack app's signing secret.");
   if (!(Math.abs(now - Number(sentAt) * 1000) <= OLDEST_MS))
     throw new Problem(401, 'bad_signature', 'This request was signed over five minutes ago.');

@@ -1,3 +1,4 @@
+import { webhookSigner } from '@deedgate/auth';
 import type { NoticesConfig } from '@deedgate/config';
 import { type Action, fields } from '@deedgate/contracts';
 import { type Channel, codeOf, SEND_TIMEOUT_MS, SendFailure } from './channel';
@@ -20,21 +21,11 @@ const bodyOf = (action: Action, { reason, roles }: Occasion, publicUrl: string) 
   });
 
 /** POSTs each notice, signed as Standard Webhooks prescribes. */
-export async function webhookChannel(
-  { url, secret }: NonNullable<NoticesConfig['webhook']>,
-  publicUrl: string,
-): Promise<Channel> {
-  const { Webhook } = await import('standardwebhooks');
-  const signers = secret.map((each) => new Webhook(each));
+export function webhookChannel({ url, secret }: NonNullable<NoticesConfig['webhook']>, publicUrl: string): Channel {
+  const sign = webhookSigner(secret);
 
   async function send(id: string, body: string): Promise<void> {
-    const now = new Date();
-    const headers = {
-      'content-type': 'application/json',
-      'webhook-id': id,
-      'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
-      'webhook-signature': signers.map((signer) => signer.sign(id, now, body)).join(' '),
-    };
+    const headers = sign(id, body);
     const signal = AbortSignal.timeout(SEND_TIMEOUT_MS);
     const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal }).catch(
       (error: unknown) => Promise.reject(new SendFailure(codeOf(error))),
