@@ -1,5 +1,5 @@
 import type { Config, OidcConfig } from '@deedgate/config';
-import { Problem } from '@deedgate/contracts';
+import { onceItWorks, Problem } from '@deedgate/contracts';
 import type { JWTVerifyGetKey } from 'jose';
 import type { Configuration } from 'openid-client';
 import type { Recogniser } from './authenticator';
@@ -22,16 +22,7 @@ const ALGORITHMS = [
 ];
 const JWT = /^eyJ[\w-]+\.[\w-]+\.[\w-]+$/;
 
-/** Runs `make` at first use, and again only after a failure, so the gate starts while its provider is down. */
-function onceItWorks<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () =>
-    (made ??= make().catch((error: unknown) => {
-      made = undefined;
-      throw error;
-    }));
-}
-
+/** Asks at first use, so that the gate starts while its provider is down. */
 export const discoveryOf = ({ issuer, client_id, client_secret }: OidcConfig): (() => Promise<Configuration>) =>
   onceItWorks(async () => {
     const client = await import('openid-client');

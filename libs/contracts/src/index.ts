@@ -9,6 +9,7 @@ export * from './duration';
 export * from './envelope';
 export * from './json';
 export * from './mcp-routes';
+export * from './once';
 export * from './principal';
 export * from './problem';
 export * from './records';

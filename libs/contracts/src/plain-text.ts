@@ -10,6 +10,8 @@ export const asJson = (value: unknown) =>
     .map(({ text, label }) => (label ? escaped(text) : text))
     .join('');
 
+export const asJsonIfAny = (value: unknown) => (value === undefined ? undefined : asJson(value));
+
 /** At most `length` code units, with no surrogate pair cut in two. */
 export const startOf = (text: string, length: number) => text.slice(0, length).replace(/[\ud800-\udbff]$/, '');
 

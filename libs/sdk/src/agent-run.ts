@@ -5,6 +5,7 @@ import {
   type Json,
   type JsonObject,
   LIMITS,
+  onceItWorks,
   routes,
   type Run,
   type RunUpdate,
@@ -36,23 +37,13 @@ export interface EffectOptions extends Details, WaitOptions {
 
 const HISTORY_READS_AT_ONCE = 10;
 
-/** Runs `work` until it has succeeded once, and shares that result. */
-function once(work: () => Promise<void>): () => Promise<void> {
-  let running: Promise<void> | undefined;
-  return () =>
-    (running ??= work().catch((error: unknown) => {
-      running = undefined;
-      throw error;
-    }));
-}
-
 /** One task of an agent for one user. Its reads become the evidence of its effects. */
 export class AgentRun {
   readonly id: string;
   readonly boundary: Boundary | undefined;
   readonly #options: RunOptions;
   readonly #memory = new RunMemory();
-  readonly #ready = once(() => this.#begin());
+  readonly #ready = onceItWorks(() => this.#begin());
 
   constructor(
     readonly agent: AgentClient,

@@ -8,7 +8,7 @@ import { STRIPE_TOOLS } from './stripe';
 
 export { GITHUB_TOOLS, SLACK_TOOLS, SMTP_TOOLS, STRIPE_TOOLS };
 export { escapeSlackText } from './slack';
-export { smtpOptions } from './smtp';
+export { messageIdOf, smtpOptions } from './smtp';
 
 const PRESETS: Partial<Record<ConnectorConfig['type'], Record<string, Preset>>> = {
   github: GITHUB_TOOLS,

@@ -48,3 +48,7 @@ export function smtpOptions({ host, port, tls, ca }: Relay) {
     tls: { ca },
   };
 }
+
+/** A Message-ID in the sender's own domain. */
+export const messageIdOf = (id: string, from: string) =>
+  `<${id}@${from.slice(from.lastIndexOf('@') + 1).replace('>', '')}>`;

@@ -19,7 +19,7 @@ export class KafkaAgent extends AgentClient {
 
   constructor(options: KafkaOptions) {
     const link = new Link(options);
-    super({ url: options.url, fetch: link.signer.fetch });
+    super(link.overHttp);
     this.#link = link;
   }
 

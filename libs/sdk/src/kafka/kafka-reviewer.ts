@@ -23,7 +23,7 @@ export class KafkaReviewer extends ActionClient {
 
   constructor(options: KafkaOptions) {
     const link = new Link(options);
-    super({ url: options.url, fetch: link.signer.fetch });
+    super(link.overHttp);
     this.#link = link;
   }
 

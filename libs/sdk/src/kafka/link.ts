@@ -15,7 +15,7 @@ import kafkajs from 'kafkajs';
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, setMaxListeners } from 'node:events';
 import type { WaitOptions } from '../action-client';
-import { GateClient } from '../gate-client';
+import { type ClientOptions, GateClient } from '../gate-client';
 import { GateError, problemOf } from '../gate-error';
 import { pause, withRetries } from '../retry';
 import { Signer, type SignerOptions } from './signer';
@@ -50,8 +50,10 @@ function refusalIn({ refusal }: SubmissionAnswer): GateError {
  * facts over HTTP.
  */
 export class Link {
-  readonly signer: Signer;
+  /** For a client that calls the HTTP API as this sender. */
+  readonly overHttp: ClientOptions;
   readonly onError: (error: unknown) => void;
+  private readonly signer: Signer;
   private readonly settings: KafkaSettings;
   private readonly http: GateClient;
   private readonly news = new EventEmitter().setMaxListeners(0);
@@ -65,7 +67,8 @@ export class Link {
     this.signer = new Signer(options);
     this.onError = onError;
     this.settings = kafkaSettings(env);
-    this.http = new GateClient({ url: options.url, fetch: this.signer.fetch });
+    this.overHttp = { url: options.url, fetch: this.signer.fetch };
+    this.http = new GateClient(this.overHttp);
     const { kafka, sever } = kafkaConnection(this.settings, 'deedgate-sender');
     const createPartitioner = kafkajs.Partitioners.DefaultPartitioner;
     this.producer = kafka.producer({ createPartitioner, allowAutoTopicCreation: false });

@@ -1,7 +1,6 @@
-import { type Action, type Json, type Reference, type ReviewRecord, undoText } from '@deedgate/contracts';
-import { asJson, type Field, fields, table } from '../terminal-text';
+import { type Action, asJsonIfAny, type Reference, type ReviewRecord, undoText } from '@deedgate/contracts';
+import { type Field, fields, table } from '../terminal-text';
 
-const json = (value: Json | undefined) => (value === undefined ? undefined : asJson(value));
 const lines = (texts: string[] | undefined) => texts?.join('\n');
 
 function evidenceText({ ref, action_type, status, payload, result, tainted, omitted, withheld }: Reference): string {
@@ -31,9 +30,9 @@ export function actionText(action: Action): string {
     ...evidence.map((text): Field => ['Evidence', text]),
     ['Inputs', lines(action.input_refs)],
     ['Resource', action.resource],
-    ['Before', json(action.before)],
-    ['Changed from', json(action.changed_from)],
-    ['Edited from', json(action.original_payload)],
+    ['Before', asJsonIfAny(action.before)],
+    ['Changed from', asJsonIfAny(action.changed_from)],
+    ['Edited from', asJsonIfAny(action.original_payload)],
     ['Undo', undoText(action.undo)],
     ['Undoes', action.undoes],
     ['Undone by', action.undone_by],
@@ -46,10 +45,10 @@ export function actionText(action: Action): string {
     ['Expires', action.expires_at],
     ['Summary', action.summary],
     ['Tool', [action.action_type, action.risk, action.reversibility].filter(Boolean).join(', ')],
-    ['Payload', json(action.payload)],
+    ['Payload', asJsonIfAny(action.payload)],
     ['Digest', action.digest ?? undefined],
     ...outcome(action),
-    ['After', json(action.after)],
+    ['After', asJsonIfAny(action.after)],
   ]);
 }
 
@@ -58,7 +57,7 @@ const outcome = (action: Action): Field[] => [
   ['Rule error', action.rule_error],
   ['Task', action.task],
   ['Error', action.error],
-  ['Result', json(action.result)],
+  ['Result', asJsonIfAny(action.result)],
 ];
 
 function nextStep({ id, status, awaiting_roles = [], blocked_by }: Action): string | undefined {

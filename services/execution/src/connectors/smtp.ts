@@ -1,4 +1,4 @@
-import { SMTP_TOOLS, smtpOptions } from '@deedgate/config';
+import { messageIdOf, SMTP_TOOLS, smtpOptions } from '@deedgate/config';
 import { Readable } from 'node:stream';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { encodeWord } from 'nodemailer/lib/mime-funcs';
@@ -12,8 +12,7 @@ type SmtpError = Error & { code?: string; responseCode?: number };
 
 function mailOf({ from }: Config, call: Call) {
   const { to, cc = [], bcc = [], subject, text } = argumentsOf(operationOf(SMTP_TOOLS, call).input, call);
-  const domain = from.slice(from.lastIndexOf('@') + 1).replace('>', '');
-  return { from, to, cc, bcc, subject, text, messageId: `<${call.requestId}@${domain}>` };
+  return { from, to, cc, bcc, subject, text, messageId: messageIdOf(call.requestId, from) };
 }
 
 /** Once the message is on its way, only the relay's answer to it tells that it was not taken. */

@@ -1,4 +1,4 @@
-import { type NoticesConfig, smtpOptions } from '@deedgate/config';
+import { messageIdOf, type NoticesConfig, smtpOptions } from '@deedgate/config';
 import { type Action, fields } from '@deedgate/contracts';
 import type { Runtime } from '@deedgate/runtime';
 import { type Channel, codeOf, forRoles, SEND_TIMEOUT_MS, SendFailure } from './channel';
@@ -28,7 +28,6 @@ export async function emailChannel(
     socketTimeout: SEND_TIMEOUT_MS,
   });
   const { from } = email;
-  const domain = from.slice(from.lastIndexOf('@') + 1).replace('>', '');
 
   function addressesOf(roles: string[]): string[] {
     const holders = [...config.people.values()].filter((person) => person.roles.some((role) => roles.includes(role)));
@@ -45,7 +44,7 @@ export async function emailChannel(
         subject,
         text,
         headers,
-        messageId: `<${id}@${domain}>`,
+        messageId: messageIdOf(id, from),
       });
     } catch (error) {
       throw new SendFailure(codeOf(error));

@@ -1,4 +1,4 @@
-import { type Action, asJson, type Field, type Json, undoText } from '@deedgate/contracts';
+import { type Action, asJsonIfAny, type Field, undoText } from '@deedgate/contracts';
 import type { Reason } from './occasion';
 
 const HEADLINES: Record<Reason, string> = {
@@ -17,8 +17,6 @@ export const headlineOf = (reason: Reason, action: Action) => `${HEADLINES[reaso
 
 export const linkTo = (publicUrl: string, { id }: Action) => `${publicUrl}#/actions/${id}`;
 
-const json = (value: Json | undefined) => (value === undefined ? undefined : asJson(value));
-
 /** The request, uncut. */
 export const requestFields = (action: Action): Field[] => [
   ['Summary', action.summary],
@@ -26,10 +24,10 @@ export const requestFields = (action: Action): Field[] => [
   ['Agent', `${action.requested_by} (${action.boundary})`],
   ['User', action.user_id],
   ['Reason', action.reason],
-  ['Payload', json(action.payload)],
-  ['Edited from', json(action.original_payload)],
-  ['Before', json(action.before)],
-  ['Changed from', json(action.changed_from)],
+  ['Payload', asJsonIfAny(action.payload)],
+  ['Edited from', asJsonIfAny(action.original_payload)],
+  ['Before', asJsonIfAny(action.before)],
+  ['Changed from', asJsonIfAny(action.changed_from)],
   ['Evidence', action.evidence_refs.join('\n')],
   ['Inputs', action.input_refs.join('\n')],
   ['Undo', undoText(action.undo)],
