@@ -1,4 +1,4 @@
-import type { JsonObject, Rulebook } from '@deedgate/contracts';
+import { JsonObject, type Rulebook } from '@deedgate/contracts';
 import { checkPolicy } from './check-policy';
 import { checkRoles } from './check-roles';
 import { checkTools } from './check-tools';
@@ -12,15 +12,13 @@ export function crossCheck(checking: Checking): void {
   checkRoles(checking);
 }
 
-const asJson: (text: string) => JsonObject = JSON.parse;
-
 /**
  * What is wrong with a rulebook that comes without its file, for the agents and people of a running gate. With no
  * directory, it may name any agent and any role.
  */
 export function problemsOf(rulebook: Rulebook, directory?: Directory): string[] {
   const problems = new Problems(() => ({ line: 0, column: 0 }));
-  const draft = draftOf(asJson(JSON.stringify(rulebook)), {
+  const draft = draftOf(JsonObject.parse(JSON.parse(JSON.stringify(rulebook))), {
     problems,
     typedAt: () => undefined,
     placeholders: () => 'text',

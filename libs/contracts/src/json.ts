@@ -15,6 +15,15 @@ const field = (value: Json, name: string): Json | undefined =>
 export const valueAt = (value: Json, path: string): Json | undefined =>
   field(value, path) ?? path.split('.').reduce<Json | undefined>((inner, name) => field(inner ?? null, name), value);
 
+/** Gives nothing for text that is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 // These take values that a JSON parser made, so they check the top level only and copy nothing.
 export const Json = z.custom<Json>((value) => value !== undefined);
 export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON object').meta({ type: 'object' });

@@ -3,14 +3,6 @@ import { hash } from 'node:crypto';
 
 export type Link = Pick<EventHeader, 'id' | 'stream' | 'revision' | 'prev_hash'> & { type: string };
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The fields that place an event in its stream. Checked without zod, since this runs for every event. */
 export function linkOf(value: unknown): Link | undefined {
   if (!isJsonObject(value)) return undefined;

@@ -1,4 +1,3 @@
-export { parseJson } from './chains';
 export * from './checkpoint';
 export { encodeFingerprints, Fingerprints, firstPrints } from './fingerprints';
 export * from './lines';

@@ -1,6 +1,6 @@
-import { Checkpoint, isJsonObject } from '@deedgate/contracts';
+import { Checkpoint, isJsonObject, jsonIn } from '@deedgate/contracts';
 import type { KeyObject } from 'node:crypto';
-import { Chains, linkOf, parseJson, type Fault } from './chains';
+import { Chains, linkOf, type Fault } from './chains';
 import { ProofError, verifyCheckpoint } from './checkpoint';
 import { Fingerprints, firstDifference, firstPrints, type Difference } from './fingerprints';
 import { linesOf, type Chunks, type Line } from './lines';
@@ -26,7 +26,7 @@ class Scan {
   }
 
   take({ number, bytes }: Line): void {
-    const value = parseJson(bytes.toString());
+    const value = jsonIn(bytes.toString());
     if (this.checkpoint) {
       throw new ProofError(`Line ${number}${nameOf(value)} was added after the checkpoint, which does not cover it.`);
     }
@@ -59,7 +59,7 @@ async function failure(open: () => Chunks, { index, problem }: Fault): Promise<P
   for await (const lines of linesOf(open())) {
     const line = lines[skip];
     if (line) {
-      const name = nameOf(parseJson(line.bytes.toString()));
+      const name = nameOf(jsonIn(line.bytes.toString()));
       return new ProofError(`Event ${index + 1}, on line ${line.number}${name}, ${problem}.`);
     }
     skip -= lines.length;

@@ -1,6 +1,6 @@
-import type { Receipt } from '@deedgate/contracts';
+import { jsonIn, type Receipt } from '@deedgate/contracts';
 import type { KeyObject } from 'node:crypto';
-import { Chains, linkOf, parseJson, type Link } from './chains';
+import { Chains, linkOf, type Link } from './chains';
 import { ProofError, verifyCheckpoint } from './checkpoint';
 import { verifyInclusion } from './proofs';
 import { leafHash } from './tree';
@@ -12,7 +12,7 @@ export function verifyReceipt({ events, checkpoint }: Receipt, trusted: readonly
   if (!subject) throw new ProofError('The checkpoint was not signed for a receipt.');
   const chains = new Chains();
   const links = events.map(({ index, line, proof }, place) => {
-    const link = linkOf(parseJson(line));
+    const link = linkOf(jsonIn(line));
     if (!link || !verifyInclusion(leafHash(line), index, proof, checkpoint)) {
       throw new ProofError(`Event ${place + 1} of the receipt is not in the log that the checkpoint covers.`);
     }

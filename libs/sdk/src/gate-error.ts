@@ -1,4 +1,4 @@
-import { parseRetryAfter, ProblemDetails } from '@deedgate/contracts';
+import { jsonIn, parseRetryAfter, ProblemDetails } from '@deedgate/contracts';
 
 /** A request that the gate refused or did not answer. A denied or rejected action is a reply, never this error. */
 export class GateError extends Error {
@@ -33,12 +33,7 @@ export type Reply = Pick<Response, 'status' | 'text'> & { headers: Pick<Headers,
 
 export async function refusal(response: Reply, url: string): Promise<GateError> {
   const { status, headers } = response;
-  const sent = ProblemDetails.safeParse(
-    await response
-      .text()
-      .then(JSON.parse)
-      .catch(() => undefined),
-  );
+  const sent = ProblemDetails.safeParse(jsonIn(await response.text().catch(() => '')));
   const problem = sent.data ?? problemOf(status, 'bad_reply', `${url} answered HTTP ${status}, but not as a gate does`);
   return new GateError(problem, parseRetryAfter(headers.get('retry-after') ?? ''));
 }

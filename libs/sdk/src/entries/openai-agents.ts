@@ -1,4 +1,4 @@
-import { Json } from '@deedgate/contracts';
+import { Json, jsonIn } from '@deedgate/contracts';
 import { type RunState, type RunToolApprovalItem, type Tool, tool, type Usage } from '@openai/agents';
 import type { RequestOptions } from '../action-client';
 import type { AgentRun } from '../agent-run';
@@ -53,22 +53,14 @@ export async function awaitApprovals(
       unmarked.push(item);
       continue;
     }
-    const now = await gated.resume(call.callId, argumentsOf(call.arguments), signal);
+    // The SDK also pauses on arguments that are not JSON.
+    const now = await gated.resume(call.callId, jsonIn(call.arguments), signal);
     const answer = wait ? await gated.settle(now, signal) : now;
     if (waits(answer)) unmarked.push(item);
     else if (turnedDown(answer)) state.reject(item, { message: JSON.stringify(outcomeOf(answer)) });
     else state.approve(item);
   }
   return unmarked;
-}
-
-/** The SDK also pauses on arguments that are not JSON. */
-function argumentsOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 interface Finished {

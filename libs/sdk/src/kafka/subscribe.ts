@@ -1,4 +1,4 @@
-import { CloudEvent, type JsonObject, type Topic } from '@deedgate/contracts';
+import { CloudEvent, jsonIn, type JsonObject, type Topic } from '@deedgate/contracts';
 import { kafkaConnection, type KafkaSettings, RETRY } from '@deedgate/kafka-client';
 import type { EachMessagePayload } from 'kafkajs';
 import { pause } from '../retry';
@@ -20,13 +20,7 @@ export interface Subscription {
 }
 
 /** Others may be able to write to the topic, so what is no CloudEvent is passed over. */
-function dataIn(value: Buffer | null): JsonObject | undefined {
-  try {
-    return CloudEvent.parse(JSON.parse(String(value))).data;
-  } catch {
-    return undefined;
-  }
-}
+const dataIn = (value: Buffer | null) => CloudEvent.safeParse(jsonIn(String(value))).data?.data;
 
 async function attend(settings: KafkaSettings, { topic, group, durable, onData, onJoined, signal }: Subscription) {
   const { kafka, sever } = kafkaConnection(settings, group);

@@ -1,8 +1,8 @@
+import { jsonIn } from '@deedgate/contracts';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseJson } from '@deedgate/log-proof';
 import type { z } from 'zod';
 
 /** A JSON file that no rebuild could bring back, so it lies outside the projections. It is never seen half written. */
@@ -21,7 +21,7 @@ export class KeptFile<T> {
 
   async read(): Promise<T | undefined> {
     if (!existsSync(this.path)) return undefined;
-    const { data } = this.schema.safeParse(parseJson(await readFile(this.path, 'utf8')));
+    const { data } = this.schema.safeParse(jsonIn(await readFile(this.path, 'utf8')));
     if (data === undefined) throw new Error(`${this.path} is damaged. Bring it back from a backup, or move it away.`);
     return data;
   }

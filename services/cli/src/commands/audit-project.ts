@@ -1,5 +1,5 @@
-import { auditRoutes, isJsonObject } from '@deedgate/contracts';
-import { type Chunks, linesOf, parseJson } from '@deedgate/log-proof';
+import { auditRoutes, isJsonObject, jsonIn } from '@deedgate/contracts';
+import { type Chunks, linesOf } from '@deedgate/log-proof';
 import { createReadStream } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
@@ -31,7 +31,7 @@ export async function project(file: string, exportFile?: string): Promise<void> 
   let ended = exportFile === undefined;
   for await (const lines of linesOf(chunks)) {
     for (const { number, bytes } of lines) {
-      const event = parseJson(bytes.toString());
+      const event = jsonIn(bytes.toString());
       if (!isJsonObject(event) || typeof event.type !== 'string')
         throw new Error(`Line ${number} is not an event in UTF-8 JSON`);
       if (event.type === 'checkpoint') ended = true;

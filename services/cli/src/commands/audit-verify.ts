@@ -1,5 +1,5 @@
-import { actionIdOf, Checkpoint, Receipt } from '@deedgate/contracts';
-import { linesOf, parseJson, parsePublicKeys, verifyExport, verifyReceipt } from '@deedgate/log-proof';
+import { actionIdOf, Checkpoint, jsonIn, Receipt } from '@deedgate/contracts';
+import { linesOf, parsePublicKeys, verifyExport, verifyReceipt } from '@deedgate/log-proof';
 import type { KeyObject } from 'node:crypto';
 import { createReadStream, readFileSync } from 'node:fs';
 import { print } from '../terminal';
@@ -27,7 +27,7 @@ export async function readCheckpoint(file: string): Promise<Checkpoint> {
     if (start.length < MOST_BYTES_OF_A_DOCUMENT) start += lines.map(({ bytes }) => bytes.toString()).join('');
     last = lines.at(-1)?.bytes.toString() ?? last;
   }
-  const saved = parseJson(start) ?? parseJson(last);
+  const saved = jsonIn(start) ?? jsonIn(last);
   const checkpoint = Checkpoint.safeParse(saved).data ?? Receipt.safeParse(saved).data?.checkpoint;
   if (!checkpoint) throw new Error(`${file} is not a checkpoint, a receipt or a whole export, in UTF-8`);
   return checkpoint;
@@ -47,7 +47,7 @@ export async function verify(file: string, options: { key: string; checkpoint?: 
 
 export function verifyReceiptFile(file: string, options: { key: string }): void {
   const keys = readKeys(options.key);
-  const { data: receipt } = Receipt.safeParse(parseJson(textOf(readFileSync(file))));
+  const { data: receipt } = Receipt.safeParse(jsonIn(textOf(readFileSync(file))));
   if (!receipt) throw new Error(`${file} is not a receipt as \`deedgate audit receipt\` prints it, in UTF-8`);
   const events = verifyReceipt(receipt, keys);
   const { checkpoint } = receipt;

@@ -1,6 +1,14 @@
 import { loadConfig } from '@deedgate/config';
-import { BacktestLine, Change, evaluationRoutes, type Finding, type Gap, type Tally } from '@deedgate/contracts';
-import { linesOf, parseJson } from '@deedgate/log-proof';
+import {
+  BacktestLine,
+  Change,
+  evaluationRoutes,
+  type Finding,
+  type Gap,
+  jsonIn,
+  type Tally,
+} from '@deedgate/contracts';
+import { linesOf } from '@deedgate/log-proof';
 import { once } from 'node:events';
 import { connect } from '../client';
 import { oneLine, table } from '../terminal-text';
@@ -40,7 +48,7 @@ export async function backtest(file: string, { since, json }: BacktestOptions): 
   let done = false;
   for await (const lines of linesOf(bodyOf(response))) {
     for (const { bytes } of lines) {
-      const line = BacktestLine.parse(parseJson(bytes.toString()));
+      const line = BacktestLine.parse(jsonIn(bytes.toString()));
       done = line.type === 'tally' && line.done;
       if (line.type === 'tally' && !done) continue;
       const text = json ? JSON.stringify(line) : line.type === 'tally' ? tallyText(line) : findingText(line);

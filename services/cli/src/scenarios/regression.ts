@@ -1,4 +1,4 @@
-import { awaitsPerson, type Json, type Status } from '@deedgate/contracts';
+import { awaitsPerson, parseResultJson, type Status } from '@deedgate/contracts';
 import { type ActionState, awaitedRoles, termsOf } from '@deedgate/domain';
 import { GateError } from '@deedgate/sdk';
 import { randomUUID } from 'node:crypto';
@@ -19,18 +19,9 @@ function decisionOf({
 }
 
 /** A trace keeps the start of each result. Where that is not whole JSON, only its text can be given back. */
-function resultIn(summary: string): Json {
-  const parse: (text: string) => Json = JSON.parse;
-  try {
-    return parse(summary);
-  } catch {
-    return { text: summary };
-  }
-}
-
 function replyIn({ status, arguments: args, result_summary: summary }: TracedCall): Reply {
   if (status === 'unknown') return { with: args, lost: true };
-  return status === 'failed' ? { with: args, error: summary } : { with: args, result: resultIn(summary) };
+  return status === 'failed' ? { with: args, error: summary } : { with: args, result: parseResultJson(summary) };
 }
 
 /** Sends a saved run's calls again, in order, and throws where the gate now decides otherwise. */
