@@ -4,7 +4,10 @@ import { type Keyring, unseal } from '@deedgate/ledger';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { z } from 'zod';
 
-const PAGE = 200;
+/** A page ends with the read that reaches either bound. */
+const PAGE = { entries: 200, characters: 1024 * 1024 };
+/** The store reads by count, and one event can take 1 MB. */
+const ENTRIES_IN_A_READ = 20;
 const Stored = EventHeader.extend({ type: z.string(), data: JsonObject });
 
 /** An event as stored, with its sealed content opened. */
@@ -19,10 +22,18 @@ export async function openEvent(keys: Keyring, { body }: StoredEvent): Promise<A
 /** The log from its start up to a position, a page at a time, leaving turns for the gate's own work. */
 export async function* logUpTo(store: EventStore, last: Position | undefined): AsyncGenerator<LogEntry[]> {
   if (last === undefined) return;
-  for (let after: Position | undefined; after === undefined || after < last; await nextTurn()) {
-    const entries = await store.readLog(after, PAGE);
-    if (entries.length === 0) return;
-    yield entries.filter(({ position }) => position <= last);
+  let page: LogEntry[] = [];
+  let characters = 0;
+  for (let after: Position | undefined; after === undefined || after < last;) {
+    const entries = await store.readLog(after, ENTRIES_IN_A_READ);
+    if (entries.length === 0) break;
     after = entries.at(-1)?.position;
+    page.push(...entries.filter(({ position }) => position <= last));
+    for (const { body } of entries) characters += body.length;
+    if (page.length < PAGE.entries && characters < PAGE.characters) continue;
+    yield page;
+    [page, characters] = [[], 0];
+    await nextTurn();
   }
+  if (page.length > 0) yield page;
 }
