@@ -1,7 +1,9 @@
 /**
  * Keeps the examples in README.md and docs/*.md true. A fenced block's first line says how it is checked:
  *
- *   yaml            Parsed. With a top-level `agents:` and `connectors:` it is whole, and must pass `config check`.
+ *   yaml            Parsed. With a top-level `agents:` and `connectors:` it is whole, and must pass `config check`
+ *                   and fit the schema for editors.
+ *   sh              See shell.spec.ts.
  *   ts, js, python  Run as a program against the built package, and must exit with 0. TypeScript is type-checked too.
  *   ts server       Keeps running, on the free port PORT; passes once it prints something.
  *   ts needs=kafka  Needs more than this test starts, so it is only type-checked (js: parsed). Its own suite runs it.
@@ -11,41 +13,20 @@
  * the configuration. Every tool answers with a ticket of `u_456`, and a stand-in reviewer approves whatever waits.
  * A comment `→ TEXT` says that the output holds TEXT. It may import the files of ./project.
  */
+import { configJsonSchema } from '@deedgate/config';
 import { transformSync } from '@swc/core';
+import { Ajv } from 'ajv';
 import { spawn } from 'node:child_process';
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'yaml';
 import { builtPackage, finished } from '../package/built';
 import { ROOT } from '../support/process';
 import { describeWith, program } from '../support/needs';
-
-const FENCE = /^( *)```(\w*)(.*)\n([^]*?)^\1```$/gm;
-const LANGUAGES = { yml: 'yaml', typescript: 'ts', javascript: 'js', mjs: 'js', py: 'python' };
-const isWhole = ({ language, code }) => language === 'yaml' && /^agents:/m.test(code) && /^connectors:/m.test(code);
-
-function blocksOf(page) {
-  const text = readFileSync(join(ROOT, page), 'utf8').replaceAll('\r\n', '\n');
-  let config;
-  return [...text.matchAll(FENCE)].map(({ 1: indent, 2: language, 3: flags, 4: code, index }) => {
-    const block = {
-      place: `${page}:${text.slice(0, index).split('\n').length}`,
-      language: LANGUAGES[language] ?? language,
-      flags: flags.trim(),
-      code: code.replace(new RegExp(`^${indent}`, 'gm'), ''),
-    };
-    if (isWhole(block)) config = block.code;
-    return { ...block, config };
-  });
-}
-
-const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
-const blocks = pages.filter((page) => page.endsWith('.md') && existsSync(join(ROOT, page))).flatMap(blocksOf);
-const written = (...languages) => blocks.filter(({ language }) => languages.includes(language));
-const usualConfig = blocksOf('docs/agents.md').find(isWhole).code;
+import { isWhole, promisedBy, ticket, usualConfig, written } from './pages';
 
 function sampleOf(variable) {
   const { publicKey, privateKey } = generateKeyPairSync('ed25519');
@@ -84,7 +65,6 @@ async function approveAll(reviewers, signal) {
 /** Gives `work` the options for a program that is to meet a gate with this configuration. */
 async function withGate(config, work) {
   const { agents, people = {}, tools = {} } = parse(config);
-  const ticket = ({ id }) => ({ id, owner: 'u_456', status: 'open' });
   const standIns = Object.fromEntries(
     Object.entries(tools).map(([name, { operation }]) => [operation ?? name, ticket]),
   );
@@ -122,12 +102,16 @@ const runs = ({ flags, code, config = usualConfig }, command, ...args) =>
   withGate(config, async (options) => {
     const result = await (flags === 'server' ? untilItPrints : finished)(command, args, options);
     if (result.code !== 0) throw new Error(`It ended with ${result.code}:\n${result.stderr}`);
-    for (const [, text] of code.matchAll(/(?:\/\/|#) → (.*)/g)) expect(result.stdout).toContain(text);
+    for (const text of promisedBy(code)) expect(result.stdout).toContain(text);
   });
+
+const fitsSchema = new Ajv({ strict: false, validateFormats: false }).compile(configJsonSchema());
 
 test.each(written('yaml'))('the YAML at $place loads', async (block) => {
   expect(() => parse(block.code)).not.toThrow();
   if (!isWhole(block)) return;
+  fitsSchema(parse(block.code));
+  expect(fitsSchema.errors).toBeNull();
   const args = [built.cli, 'config', 'check', save('whole.yaml', block.code)];
   expect(await finished(process.execPath, args, { env: samplesFor(block.code) })).toMatchObject({
     code: 0,
