@@ -31,7 +31,7 @@ export const personHolds = (principal: Principal, role: string) =>
   principal.kind === 'person' && principal.roles.includes(role);
 
 /** Whether an agent's `user_id` may mean this person. */
-export const answersTo = ({ id, aliases = [] }: Person, userId?: string) =>
+export const answersTo = ({ id, aliases = [] }: Pick<Person, 'id' | 'aliases'>, userId?: string) =>
   [id, ...aliases].some((name) => name.toLowerCase() === userId?.toLowerCase());
 
 /** How the log names whoever caused an event. */

@@ -1,4 +1,4 @@
-import type { Action } from '@deedgate/contracts';
+import { type Action, startOf } from '@deedgate/contracts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { Text } from './text';
@@ -7,8 +7,7 @@ const MOST_CHARACTERS = { summary: 240, gist: 60 };
 
 /** On one line, and never ending in half a character. */
 export function shortened(text: string, most: number): string {
-  const line = text.slice(0, most).replaceAll('\n', ' ');
-  return text.length > most ? `${line.replace(/\p{Cs}$/u, '')}…` : line;
+  return (text.length > most ? `${startOf(text, most)}…` : text).replaceAll('\n', ' ');
 }
 
 /** The rulebook's summary. Without one, the start of the arguments tells two calls of a tool apart. */

@@ -1,4 +1,4 @@
-import { type Action, AUDITOR, awaitsPerson, isUnresolved, type Me, OPERATOR } from '@deedgate/contracts';
+import { type Action, answersTo, AUDITOR, awaitsPerson, isUnresolved, type Me, OPERATOR } from '@deedgate/contracts';
 
 // These only choose what to offer. The gate judges every command again.
 
@@ -24,7 +24,7 @@ export function obstacle(action: Action, me: Me): string | undefined {
     return `You approved this. It waits for another ${awaited.join(' or ')}.`;
   }
   if (!awaited.some((role) => me.roles.includes(role))) return `This waits for ${awaited.join(' or ')}.`;
-  if (action.user_id === me.id && !action.requirements?.own_user) {
+  if (answersTo(me, action.user_id) && !action.requirements?.own_user) {
     return 'This was asked for on your behalf, so someone else must decide.';
   }
   return undefined;
