@@ -9,7 +9,6 @@ const esmOnly = [
   '@nestjs',
   '@octokit',
   'before-after-hook',
-  'canonicalize',
   'content-type',
   'cookie',
   'get-port',
@@ -32,7 +31,6 @@ export default {
   moduleNameMapper: {
     ...Object.fromEntries(Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`])),
     // It exports nothing to `require`.
-    '^canonicalize$': '<rootDir>/node_modules/canonicalize/lib/canonicalize.js',
   },
   transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${esmOnly.join('|')})/)`],
   transform: {

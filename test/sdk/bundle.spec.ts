@@ -15,5 +15,5 @@ test('deedgate/sdk bundles for a browser, and brings no package of the server', 
     write: false,
   });
   const packages = Object.keys(metafile.inputs).flatMap((path) => /node_modules\/([^/]+)/.exec(path)?.[1] ?? []);
-  expect([...new Set(packages)].sort()).toEqual(['canonicalize', 'jsonc-parser', 'zod']);
+  expect([...new Set(packages)].sort()).toEqual(['jsonc-parser', 'safe-stable-stringify', 'zod']);
 });

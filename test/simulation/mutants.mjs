@@ -27,12 +27,7 @@ export const MUTANTS = [
   safeguard('check-after-claim', EFFECTS, 'control !== checked', 'false'),
   safeguard('turn', EFFECTS, 'if (behind) return', 'if (false) return'),
   safeguard('second-look', EFFECTS, 'if (!instead && state.assessed?.look)', 'if (false)'),
-  safeguard(
-    'reservation',
-    'services/policy/src/assessor.ts',
-    /await this\.reservations\.reserve\(hearing[^)]*\)/,
-    'true',
-  ),
+  safeguard('reservation', 'services/policy/src/assessor.ts', /await reservations\.reserve\(hearing[^)]*\)/, 'true'),
   safeguard('fresh-totals', 'services/policy/src/reservations.ts', /await this\.totals\.caughtUp\(\);/, ''),
   safeguard('key-lifetime', 'services/execution/src/outcomes.ts', /arrivesBy < Date/, '0 < Date'),
   safeguard('repeats', 'services/intake/src/repeats.ts', "return 'duplicate'", "return 'new'"),

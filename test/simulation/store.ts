@@ -23,7 +23,8 @@ export class Store {
   portFor(replica) {
     const ask = (look) => this.ask(replica, look);
     return {
-      append: (stream, expected, events) => this.append(replica, stream, expected, events),
+      append: async (stream, expected, events, after) =>
+        (!after || (await after)) && this.append(replica, stream, expected, events),
       read: (stream, from = 0) => ask(() => this.streams.get(stream)?.slice(from) ?? []),
       readLast: (stream) => ask(() => this.streams.get(stream)?.at(-1)),
       entryAt: (position) => ask(() => this.log[Number(position)]),

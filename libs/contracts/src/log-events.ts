@@ -25,11 +25,21 @@ export type LogFact = z.infer<typeof LogFact>;
 /** An event as anyone can read it, with no key. */
 export type LogEvent = Recorded<LogFact> & { progress?: Progress };
 
-const Stamp = z.object({ data: z.object({ progress: Progress.optional() }) });
+const StoredLine = EventHeader.extend({ type: z.string(), data: z.unknown() });
+const Stamp = z.object({ progress: Progress.optional() });
+
+// Compiled when first needed: most commands read no event, and the console may not evaluate code.
+let compiled: ReturnType<typeof compile> | undefined;
+const compile = () => ({ line: z.compile(StoredLine), fact: z.compile(LogFact), stamp: z.compile(Stamp) });
+
+/** An event whose header has been checked, and its fact not yet. */
+export const parseStoredLine = (line: string) => (compiled ??= compile()).line.parse(JSON.parse(line));
 
 export function parseLogEvent(line: string): LogEvent {
-  const stored: unknown = JSON.parse(line);
-  return Object.assign(EventHeader.parse(stored), LogFact.parse(stored), Stamp.parse(stored).data);
+  const { fact, stamp } = (compiled ??= compile());
+  const stored = parseStoredLine(line);
+  const { progress } = stamp.parse(stored.data);
+  return Object.assign(stored, fact.parse(stored), { progress });
 }
 
 const ACTION_STREAM_PREFIX = 'action-';

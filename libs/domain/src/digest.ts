@@ -1,10 +1,10 @@
 import type { Tool } from '@deedgate/contracts';
-import canonicalize from 'canonicalize';
 import { hash } from 'node:crypto';
+import { stringify } from 'safe-stable-stringify';
 import type { ActionState } from './action-state';
 
-/** RFC 8785 JSON. */
-export const canonicalJson = (value: unknown): string => canonicalize(value) ?? 'null';
+/** RFC 8785 JSON, which for a JSON value is what `JSON.stringify` gives once keys are sorted by code unit. */
+export const canonicalJson = (value: unknown): string => stringify(value) ?? 'null';
 
 export const sameJson = (a: unknown, b: unknown) => canonicalJson(a) === canonicalJson(b);
 

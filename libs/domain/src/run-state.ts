@@ -48,3 +48,17 @@ export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs'])
   if (repeats >= budget.max_repeats) return [{ type: 'run.stopped', data: { reason: 'loop' } }];
   return [{ type: 'run.stepped', data: step }];
 }
+
+/** `takeStep` for each in turn. */
+export function takeSteps(before: RunState, asked: { step: RunStep; budget: Rulebook['runs'] }[]): RunFact[] {
+  const facts: RunFact[] = [];
+  let run = before;
+  for (const { step, budget } of asked) {
+    for (const fact of takeStep(run, step, budget)) {
+      facts.push(fact);
+      if (fact.type !== 'run.stepped') return facts;
+      run = { ...run, steps: [...run.steps, step] };
+    }
+  }
+  return facts;
+}

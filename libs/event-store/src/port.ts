@@ -1,3 +1,5 @@
+import type { LogEvent } from '@deedgate/contracts';
+
 /** A place in the whole log. Opaque, except that a later position sorts after an earlier one as a string. */
 export type Position = string;
 
@@ -10,6 +12,8 @@ export interface NewEvent {
   type: string;
   /** One line of JSON. The store returns these exact bytes, since hashes cover them. */
   body: string;
+  /** What the body says, once known. A store may pass it on to followers in the writer's process. */
+  parsed?: LogEvent;
 }
 
 export interface StoredEvent extends NewEvent {
@@ -27,8 +31,11 @@ export interface EventStore {
    * Appends all of the events or none. Resolves true once they are durable, or false if the stream is not at
    * `expectedRevision`. Repeating an append that has landed is true and writes nothing. After a rejection the events
    * may or may not have landed.
+   *
+   * `after` is an earlier append, and this one is made only if that is true. It means the same as awaiting that first,
+   * but lets a store flush the two together.
    */
-  append(stream: string, expectedRevision: number, events: NewEvent[]): Promise<boolean>;
+  append(stream: string, expectedRevision: number, events: NewEvent[], after?: Promise<boolean>): Promise<boolean>;
 
   /** A stream's durable events from `fromRevision` on. It sees every append that resolved earlier, in any process. */
   read(stream: string, fromRevision?: number): Promise<StoredEvent[]>;

@@ -9,6 +9,7 @@ import {
   type Recorded,
   type Reference,
   type Reviewer,
+  type Step,
 } from '@deedgate/contracts';
 import {
   type ActionState,
@@ -18,21 +19,37 @@ import {
   fullViewOf,
   maySee,
   maySeeCited,
+  nextStep,
   progressOf,
   referenceTo,
   undoIdOf,
   viewOf,
 } from '@deedgate/domain';
+import type { Draft } from './draft';
 import { fewAtATime } from './few-at-a-time';
 import type { Ledger } from './ledger';
+import { Runs } from './runs';
 import { StreamKind } from './stream-kind';
 
 const ACTION = new StreamKind<ActionState, ActionFact>({ facts: ActionFact, evolve, progress: progressOf });
 
 export const noSuchAction = () => new Problem(404, 'action_not_found', 'There is no such action.');
 
+/** A service's means to take its step ahead of its message, on an action whose last events are not stored yet. */
+export interface Ahead {
+  runs: Runs;
+  /** Drafts the facts. `stored` says whether they became durable, and nothing may be done about them before it does. */
+  add(actor: string, facts: ActionFact[]): Promise<{ state: ActionState; stored: Promise<boolean> }>;
+}
+
 /** The `action-…` streams. */
 export class Actions {
+  /**
+   * The steps that a service of this process offers to take ahead, so that they share a commit with what led to them.
+   * One that adds nothing, or throws, is taken in the usual way when its message comes.
+   */
+  readonly ahead = new Map<Step, (state: ActionState, ahead: Ahead) => Promise<void>>();
+
   constructor(private readonly ledger: Ledger) {}
 
   async load(id: string): Promise<ActionState | undefined> {
@@ -85,6 +102,7 @@ export class Actions {
         created = !existing;
         return existing ? [] : [request];
       },
+      this.carryOn,
     );
     if (!state) throw noSuchAction();
     return { state, created };
@@ -97,7 +115,13 @@ export class Actions {
   ): Promise<ActionState> {
     const state =
       ACTION_ID.test(id) &&
-      (await this.ledger.update(ACTION, actionStream(id), { actor }, (before) => (before ? decide(before) : [])));
+      (await this.ledger.update(
+        ACTION,
+        actionStream(id),
+        { actor },
+        (before) => (before ? decide(before) : []),
+        this.carryOn,
+      ));
     if (!state) throw noSuchAction();
     return state;
   }
@@ -122,6 +146,23 @@ export class Actions {
     if (!state || !shown(state, reviewer)) return undefined;
     return fullViewOf(state, state.content?.evidence_refs.map((ref) => ({ ref })) ?? []);
   }
+
+  private readonly carryOn = async (drafted: ActionState, draft: Draft): Promise<void> => {
+    let state = drafted;
+    const ahead: Ahead = {
+      runs: new Runs(this.ledger, draft),
+      async add(actor, facts) {
+        state = (await draft.update(ACTION, actionStream(state.id), { actor }, () => facts)) ?? state;
+        const { length } = draft.appends;
+        return { state, stored: draft.landed.then((landed) => landed >= length) };
+      },
+    };
+    for (let offered: ActionState | undefined; offered !== state;) {
+      const next = nextStep((offered = state));
+      const take = next && this.ahead.get(next.step);
+      if (take) await take(state, ahead).catch(() => undefined);
+    }
+  };
 
   private async evidenceFor(principal: Principal, state: ActionState): Promise<Reference[]> {
     const resolve = async (ref: string): Promise<Reference> => {

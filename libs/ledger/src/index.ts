@@ -1,6 +1,8 @@
 export * from './actions';
+export * from './boarding';
 export * from './control';
 export * from './decode';
+export { LATER } from './draft';
 export * from './few-at-a-time';
 export * from './keyed-queue';
 export * from './keyring';

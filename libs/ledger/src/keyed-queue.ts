@@ -3,15 +3,24 @@ export class KeyedQueue {
   private readonly waiting = new Map<string, (() => void)[]>();
 
   async run<T>(key: string, task: () => Promise<T>): Promise<T> {
-    const queue = this.waiting.get(key);
-    if (queue) await new Promise<void>((start) => queue.push(start));
-    else this.waiting.set(key, []);
+    if (!this.tryTake(key)) await new Promise<void>((start) => this.waiting.get(key)?.push(start));
     try {
       return await task();
     } finally {
-      const startNext = this.waiting.get(key)?.shift();
-      if (startNext) startNext();
-      else this.waiting.delete(key);
+      this.release(key);
     }
+  }
+
+  /** Takes the key if it is free. Whoever gets it must release it. */
+  tryTake(key: string): boolean {
+    if (this.waiting.has(key)) return false;
+    this.waiting.set(key, []);
+    return true;
+  }
+
+  release(key: string): void {
+    const startNext = this.waiting.get(key)?.shift();
+    if (startNext) startNext();
+    else this.waiting.delete(key);
   }
 }

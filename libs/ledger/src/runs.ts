@@ -1,6 +1,15 @@
-import { Problem, type RequestData, RunFact } from '@deedgate/contracts';
-import { type ActionState, evolveRun, NEW_RUN, type RunState, SHARED_TAINT_MS } from '@deedgate/domain';
-import type { Ledger } from './ledger';
+import { Problem, type RequestData, type Rulebook, RunFact } from '@deedgate/contracts';
+import {
+  type ActionState,
+  evolveRun,
+  NEW_RUN,
+  type RunState,
+  type RunStep,
+  SHARED_TAINT_MS,
+  takeSteps,
+} from '@deedgate/domain';
+import { Boarding } from './boarding';
+import type { Ledger, Streams } from './ledger';
 import { lastEventKind, StreamKind } from './stream-kind';
 
 const RUN = new StreamKind<RunState, RunFact>({ facts: RunFact, evolve: evolveRun });
@@ -13,10 +22,15 @@ const sharedTaintStream = ({ subject, agent }: RequestData) => `run-shared-${sub
 
 /** The `run-…` streams. A run is named by `Names.run`. */
 export class Runs {
-  constructor(private readonly ledger: Ledger) {}
+  private boarding?: Boarding<{ step: RunStep; budget: Rulebook['runs'] }, RunState>;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly streams: Streams = ledger,
+  ) {}
 
   load(run: string): Promise<RunState | undefined> {
-    return this.ledger.load(RUN, runStream(run));
+    return this.streams.load(RUN, runStream(run));
   }
 
   /** The run of this id among these agents' runs. */
@@ -36,20 +50,28 @@ export class Runs {
   /** A run's own text is sealed under a key of its own, since it can arrive before any user is named. */
   async update(run: string, actor: string, decide: (run: RunState) => RunFact[]): Promise<RunState> {
     return (
-      (await this.ledger.update(RUN, runStream(run), { actor, subject: run }, (state) => decide(state ?? NEW_RUN))) ??
+      (await this.streams.update(RUN, runStream(run), { actor, subject: run }, (state) => decide(state ?? NEW_RUN))) ??
       NEW_RUN
     );
+  }
+
+  /** Counts an action as a step of its run, unless the run is stopped or this stops it. */
+  step(run: string, step: RunStep, budget: Rulebook['runs']): Promise<RunState> {
+    this.boarding ??= new Boarding((name, close) =>
+      this.update(name, 'policy', (before) => takeSteps(before, close())),
+    );
+    return this.boarding.board(run, { step, budget });
   }
 
   async taint({ id, request }: ActionState, actor: string): Promise<void> {
     const tainted: RunFact = { type: 'run.tainted', data: { action: id } };
     if (request.run) await this.update(request.run, actor, (run) => (run.tainted ? [] : [tainted]));
-    else await this.ledger.update(SHARED_TAINT, sharedTaintStream(request), { actor }, () => [tainted]);
+    else await this.streams.update(SHARED_TAINT, sharedTaintStream(request), { actor }, () => [tainted]);
   }
 
   async isTainted(request: RequestData): Promise<boolean> {
     if (request.run) return (await this.load(request.run))?.tainted === true;
-    const last = await this.ledger.load(SHARED_TAINT, sharedTaintStream(request));
+    const last = await this.streams.load(SHARED_TAINT, sharedTaintStream(request));
     return last !== undefined && this.ledger.now() - Date.parse(last.occurred_at) < SHARED_TAINT_MS;
   }
 }

@@ -1,10 +1,11 @@
 import type { EventHeader, Fact, Progress, Recorded, Sealed } from '@deedgate/contracts';
 import { LRUCache } from 'lru-cache';
 import { hash } from 'node:crypto';
-import type { z } from 'zod';
+import { z } from 'zod';
 
 /** A stream's state, and what the next append to it needs. */
 export interface Fold<State> {
+  kind: object;
   state: State;
   revision: number;
   lastId: string;
@@ -34,6 +35,7 @@ const CACHED_BYTES = 8 << 20;
 /** How the events of a kind of stream are read and folded. */
 export class StreamKind<State, F extends Fact> {
   private readonly folds = new WeakMap<Caches, LRUCache<string, Fold<State>>>();
+  private compiled?: z.ZodType<F>;
 
   constructor(readonly rules: StreamRules<State, F>) {}
 
@@ -53,6 +55,14 @@ export class StreamKind<State, F extends Fact> {
     return folds;
   }
 
+  made(fold: Fold<unknown> | undefined): fold is Fold<State> {
+    return fold?.kind === this;
+  }
+
+  parse(fact: unknown): F {
+    return (this.compiled ??= z.compile(this.rules.facts)).parse(fact);
+  }
+
   /** The fold after an event that was read from the store. */
   extend(fold: Fold<State> | undefined, event: Recorded<F>, body: string): Fold<State> {
     if (!this.rules.lastOnly && event.prev_hash !== (fold?.lastHash ?? null)) {
@@ -68,6 +78,7 @@ export class StreamKind<State, F extends Fact> {
     body: string,
   ): Fold<State> {
     return {
+      kind: this,
       state,
       revision,
       lastId: id,

@@ -3,3 +3,4 @@ export * from './paging';
 export * from './runtime';
 export * from './sweep';
 export * from './watcher';
+export * from './together';

@@ -1,11 +1,11 @@
 import { type Action, isOpen, type JsonObject } from '@deedgate/contracts';
-import canonicalize from 'canonicalize';
+import { stringify } from 'safe-stable-stringify';
 
 /** The `input_refs` entry that ties an action to a framework's tool call. */
 export const callRef = (callId: string) => `tool_call:${callId}`;
 
 /** With the arguments in it, a call that comes back changed is not taken for the earlier one. */
-export const callKey = (ref: string, tool: string, payload: JsonObject) => canonicalize([ref, tool, payload]) ?? '';
+export const callKey = (ref: string, tool: string, payload: JsonObject) => stringify([ref, tool, payload]) ?? '';
 
 /** A reviewer is shown each piece of evidence in full, so a long run cites its latest. */
 const MOST_EVIDENCE = 50;

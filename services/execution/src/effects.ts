@@ -59,11 +59,14 @@ function afterRefusal(state: ActionState, code: RefusalCode, runCancelled: boole
   }
 }
 
+/** Makes facts durable, unless the action has moved on. Gives the action as it then stands. */
+type Commit = (facts: ActionFact[]) => Promise<{ state: ActionState; written: boolean }>;
+
 /** Performs effects: `canExecute`, the resource's turn and a second look, the claim, the call, the record. */
 export class Effects {
   constructor(private readonly bench: Workbench) {}
 
-  async execute(state: ActionState, onClaimed: () => void): Promise<ActionState> {
+  async execute(state: ActionState, commit: Commit): Promise<ActionState> {
     const { runtime, tools } = this.bench;
     let control = await runtime.control.current();
     const bound = tools.bind(control.rulebook, state.request.tool);
@@ -75,15 +78,14 @@ export class Effects {
     }
     if (instead || !bound) {
       const error = `No connector is configured for ${state.request.tool}.`;
-      return (await this.bench.commit(state, instead ?? [effectFact(state, 'failed', runtime.now(), { error })])).state;
+      return (await commit(instead ?? [effectFact(state, 'failed', runtime.now(), { error })])).state;
     }
 
     const number = (state.attempt?.number ?? 0) + 1;
     const sendBy = runtime.now() + CLAIM_MARGIN_MS;
     const data = { attempt: number, deadline: timestamp(sendBy + bound.timeoutMs) };
-    const claim = await this.bench.commit(state, [{ type: 'effect.started', data }]);
+    const claim = await commit([{ type: 'effect.started', data }]);
     if (!claim.written) return claim.state;
-    onClaimed();
     return this.record(claim.state, number, await this.send(state, control, bound, sendBy), bound, control.rulebook);
   }
 

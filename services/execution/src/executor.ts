@@ -1,6 +1,6 @@
-import type { Step } from '@deedgate/contracts';
+import type { ActionFact, Step } from '@deedgate/contracts';
 import { type ActionState, nextStep } from '@deedgate/domain';
-import { KeyedQueue } from '@deedgate/ledger';
+import { type Ahead, KeyedQueue } from '@deedgate/ledger';
 import { Runtime, Sweep } from '@deedgate/runtime';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { Effects } from './effects';
@@ -33,6 +33,7 @@ function toolCalledBy(step: Step, state: ActionState): string | undefined {
 @Injectable()
 export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly bench;
+  private readonly effects;
   private readonly sweep;
   private readonly steps: Partial<Record<Step, Take>>;
   /** Effects on one resource wait here, where that costs nothing, before they contend in the log. */
@@ -45,7 +46,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly tools: Tools,
   ) {
     this.bench = new Workbench(runtime, tools);
-    const effects = new Effects(this.bench);
+    this.effects = new Effects(this.bench);
     this.steps = {
       observe,
       read,
@@ -54,8 +55,10 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       follow,
       verify,
       link,
-      execute: (_, state) => effects.execute(state, () => this.jobs.get(state.id)?.release?.()),
+      execute: (bench, state) =>
+        this.effects.execute(state, (facts) => bench.commit(state, facts).finally(this.jobs.get(state.id)?.release)),
     };
+    runtime.actions.ahead.set('execute', (state, ahead) => this.claimAhead(state, ahead));
     this.sweep = new Sweep(runtime, 'execution', (id) => this.advance(id));
   }
 
@@ -93,8 +96,28 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     clearTimeout(timer);
   }
 
-  private async work(id: string, job: Job): Promise<void> {
+  /** Drafts the claim of an effect that can start at once, and goes on with it once the claim is durable. */
+  private async claimAhead(state: ActionState, ahead: Ahead): Promise<void> {
+    const slot = this.tools.bind((await this.runtime.control.current()).rulebook, state.request.tool)?.slot;
+    const isFree = slot && slot.activeCount + slot.pendingCount < slot.concurrency;
+    if (!isFree || this.jobs.has(state.id) || !state.content || state.assessed?.look || !this.dueStep(state)) return;
+    await new Promise<void>((drafted) => {
+      const job: Job = { again: false, release: drafted };
+      const commit = async (facts: ActionFact[]) => {
+        const added = await ahead.add(ACTOR, facts);
+        drafted();
+        return (await added.stored) ? { state: added.state, written: true } : { state, written: false };
+      };
+      this.jobs.set(state.id, job);
+      job.done = this.work(state.id, job, () =>
+        slot(async () => this.leavesMore(state, await this.effects.execute(state, commit))),
+      );
+    });
+  }
+
+  private async work(id: string, job: Job, first?: () => Promise<boolean>): Promise<void> {
     try {
+      if (first && (await first())) job.again = true;
       while (job.again) {
         job.again = false;
         const queue = await this.queueFor(id);
@@ -131,17 +154,20 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     return resource === undefined ? slot : (task) => this.resources.run(resource, () => slot(task));
   }
 
-  /** Says whether the step left the action with another. */
   private async takeStep(id: string): Promise<boolean> {
-    const { actions, log } = this.runtime;
+    const { actions } = this.runtime;
     const state = await actions.load(id);
     const step = this.dueStep(state);
     const take = step && this.steps[step];
     if (!state || !take) return false;
     const erased = !state.content && state.status !== 'executing' && state.status !== 'unknown';
-    const after = erased ? await actions.cancel(id, ACTOR, 'erasure') : await take(this.bench, state);
+    return this.leavesMore(state, erased ? await actions.cancel(id, ACTOR, 'erasure') : await take(this.bench, state));
+  }
+
+  /** Whether a step left the action with another. */
+  private leavesMore(state: ActionState, after: ActionState): boolean {
     if (after.status === 'unknown' && state.status !== 'unknown')
-      log.warn({ action: id }, 'The outcome of an effect is unknown');
+      this.runtime.log.warn({ action: state.id }, 'The outcome of an effect is unknown');
     return after.revision !== state.revision && this.dueStep(after) !== undefined;
   }
 }

@@ -1,6 +1,6 @@
 import { isUnresolved, LimitFact } from '@deedgate/contracts';
 import type { ActionState } from '@deedgate/domain';
-import { lastEventKind } from '@deedgate/ledger';
+import { Boarding, lastEventKind } from '@deedgate/ledger';
 import { type Claim, inMillionths } from '@deedgate/rules';
 import { Runtime } from '@deedgate/runtime';
 import { Injectable } from '@nestjs/common';
@@ -8,8 +8,6 @@ import { ACTOR } from './circumstances';
 import { totalsProjection } from './totals-projection';
 
 const LIMIT = lastEventKind(LimitFact);
-/** Keeps an append far below EventStoreDB's limit. */
-const BATCH_SIZE = 500;
 
 interface Applicant {
   state: ActionState;
@@ -17,18 +15,14 @@ interface Applicant {
   admitted: boolean;
 }
 
-interface Batch {
-  applicants: Applicant[];
-  done: Promise<unknown>;
-}
-
 /** Reserves room on a limit's stream, at the revision that the running total has seen, so replicas cannot overbook. */
 @Injectable()
 export class Reservations {
   private readonly totals;
   private readonly sql;
-  /** Those who arrive while a limit's stream is being written share its next append. */
-  private readonly boarding = new Map<string, Batch>();
+  private readonly boarding = new Boarding((stream, close: () => Applicant[]) =>
+    this.runtime.ledger.update(LIMIT, stream, { actor: ACTOR }, () => this.admit(stream, close())),
+  );
 
   constructor(private readonly runtime: Runtime) {
     this.totals = runtime.projections.use(totalsProjection);
@@ -50,24 +44,8 @@ export class Reservations {
   async reserve(state: ActionState, claim: Claim): Promise<boolean> {
     const stream = `limit-${this.runtime.names.hash('limit', claim.limit, claim.holder)}`;
     const applicant = { state, claim, admitted: false };
-    const batch = this.board(stream);
-    batch.applicants.push(applicant);
-    await batch.done;
+    await this.boarding.board(stream, applicant);
     return applicant.admitted;
-  }
-
-  private board(stream: string): Batch {
-    const open = this.boarding.get(stream);
-    if (open && open.applicants.length < BATCH_SIZE) return open;
-    const applicants: Applicant[] = [];
-    const close = () => this.boarding.get(stream)?.applicants === applicants && this.boarding.delete(stream);
-    const done = this.runtime.ledger.update(LIMIT, stream, { actor: ACTOR }, () => {
-      close();
-      return this.admit(stream, applicants);
-    });
-    const batch = { applicants, done: done.finally(close) };
-    this.boarding.set(stream, batch);
-    return batch;
   }
 
   private async admit(stream: string, applicants: Applicant[]): Promise<LimitFact[]> {

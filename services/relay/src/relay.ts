@@ -24,7 +24,7 @@ export class Relay implements OnModuleInit {
     await store.follow(
       lease.from === 'now' ? startedAt : await this.savedPosition(lease),
       async (entries) => {
-        await bus.publish(entries.flatMap((entry) => messagesFor(decode(entry))));
+        await bus.publish(messagesFor(entries.map(decode)));
         const last = entries.at(-1);
         if (last) lease.save(last.position, last.id);
       },

@@ -9,7 +9,8 @@ export function openEventStoreDb(url: string, onTrouble: (error: Error) => void)
   const streams = new StreamCalls(connection);
   return {
     ...logReader(connection),
-    append: (stream, expectedRevision, events) => streams.append(stream, expectedRevision, events),
+    append: async (stream, expectedRevision, events, after) =>
+      (!after || (await after)) && streams.append(stream, expectedRevision, events),
     read: (stream, fromRevision) => streams.read(stream, fromRevision),
     readLast: (stream) => streams.readLast(stream),
     deleteKeyStream: (stream) => streams.deleteKeyStream(stream),

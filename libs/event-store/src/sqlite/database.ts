@@ -22,6 +22,7 @@ const SCHEMA = `
   PRAGMA user_version = ${FORMAT_VERSION};`;
 
 const SETTINGS = `
+  PRAGMA page_size = 8192; -- Holds about one action, and halves the writes of a busy commit.
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON; -- On macOS a plain fsync stops at the drive's cache.

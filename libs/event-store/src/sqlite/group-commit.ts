@@ -1,3 +1,4 @@
+import type { EventStore } from '../port';
 import { whenUnlocked } from './busy';
 import type { Append, Commit, StreamTable } from './stream-table';
 
@@ -9,6 +10,7 @@ interface Waiting extends Append {
 /** Gathers the appends of one event-loop turn, and those that come while the lock is awaited, into one transaction. */
 export class GroupCommit {
   private waiting: Waiting[] = [];
+  private last?: Promise<boolean>;
   private flushed = Promise.resolve();
 
   constructor(
@@ -16,12 +18,15 @@ export class GroupCommit {
     private readonly onCommit: (commit: Commit) => void,
   ) {}
 
-  append({ stream, expectedRevision, events }: Append): Promise<boolean> {
-    return new Promise((resolve, reject) => {
-      if (this.waiting.push({ stream, expectedRevision, events, resolve, reject }) > 1) return;
+  readonly append: EventStore['append'] = (stream, expectedRevision, events, after) => {
+    const follows = after !== undefined;
+    if (follows && (after !== this.last || this.waiting.length === 0))
+      return after.then((landed) => landed && this.append(stream, expectedRevision, events));
+    return (this.last = new Promise((resolve, reject) => {
+      if (this.waiting.push({ stream, expectedRevision, events, follows, resolve, reject }) > 1) return;
       this.flushed = new Promise((done) => setImmediate(() => done(this.flush())));
-    });
-  }
+    }));
+  };
 
   /** Resolves when each append made so far has its answer. */
   settled(): Promise<void> {

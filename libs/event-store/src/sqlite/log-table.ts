@@ -21,6 +21,7 @@ const toEntry = ([row, stream, revision, id, type, body]: Row): LogEntry => ({
   id,
   type,
   body,
+  parsed: undefined,
   stream,
   revision,
   position: toPosition(row),

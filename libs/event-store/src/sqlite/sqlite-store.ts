@@ -23,7 +23,7 @@ export async function openSqliteStore(dataDir: string, onTrouble: (error: Error)
   });
 
   return {
-    append: (stream, expectedRevision, events) => writer.append({ stream, expectedRevision, events }),
+    append: writer.append,
     read: (stream, fromRevision = 0) => whenUnlocked(() => streams.read(stream, fromRevision)),
     readLast: (stream) => whenUnlocked(() => streams.readLast(stream)),
     readLog: (after, limit) => whenUnlocked(() => log.after(toRowNumber(after), limit)),

@@ -9,6 +9,8 @@ export interface Append {
   stream: string;
   expectedRevision: number;
   events: NewEvent[];
+  /** Whether it is to be made only if the one before it in the group is. */
+  follows: boolean;
 }
 
 export interface Commit {
@@ -99,7 +101,8 @@ export class StreamTable {
       this.checkHeads();
       const start = this.log.end();
       const commit: Commit = { outcomes: [], entries: [], start, end: start };
-      for (const append of appends) commit.outcomes.push(this.append(append, commit));
+      for (const append of appends)
+        commit.outcomes.push((!append.follows || commit.outcomes.at(-1) === true) && this.append(append, commit));
       return commit;
     });
   }
@@ -131,12 +134,12 @@ export class StreamTable {
     const head = this.headOf(stream);
     if (head.revision !== expectedRevision) return this.hasLanded(head, expectedRevision, events);
     const inLog = !isKeyStream(stream);
-    for (const { id, type, body } of events) {
+    for (const { id, type, body, parsed } of events) {
       const row = ++commit.end;
       if (head.revision === NO_STREAM) this.sql.insertStream.run(stream, (head.id = row));
       const revision = ++head.revision;
       this.sql.insertEvent.run(row, head.id, revision, stream, id, type, body);
-      if (inLog) commit.entries.push({ id, type, body, stream, revision, position: toPosition(row) });
+      if (inLog) commit.entries.push({ id, type, body, parsed, stream, revision, position: toPosition(row) });
     }
     return true;
   }

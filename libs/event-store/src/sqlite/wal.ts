@@ -1,6 +1,6 @@
 import type { Database } from 'better-sqlite3';
 
-const FULL_AT_PAGES = 4000;
+const FULL_AT_PAGES = 2000;
 
 type Checkpoint = [blocked: number, pages: number];
 

@@ -1,5 +1,6 @@
 import { loadConfig } from '@deedgate/config';
 import { type Service, SERVICES } from '@deedgate/contracts';
+import { setFlagsFromString } from 'node:v8';
 import { pino } from 'pino';
 import { startGate } from '../server/start-gate';
 import type { ServeOptions } from './serve';
@@ -15,6 +16,8 @@ function servicesNamed(names: string[]): Service[] {
 }
 
 export async function serve(names: string[], { config: file, port, host, data }: ServeOptions): Promise<void> {
+  // On a large machine V8 lets garbage grow to three times the live heap before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const { env } = process;
   const services = servicesNamed(names);
   const config = loadConfig(file, { env, services });

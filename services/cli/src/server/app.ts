@@ -6,7 +6,7 @@ import { IntakeModule } from '@deedgate/intake';
 import { PolicyModule } from '@deedgate/policy';
 import { RelayModule } from '@deedgate/relay';
 import { ReviewModule } from '@deedgate/review';
-import { Runtime } from '@deedgate/runtime';
+import { Runtime, together } from '@deedgate/runtime';
 import { type LoggerService, Module, type Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -68,6 +68,7 @@ export async function createApp(runtime: Runtime, services: readonly Service[]):
 
   const server = adapter.getInstance();
   boundRequestsInHand(server, authenticator);
+  server.addHook('preHandler', together);
   server.decorateRequest('admitted');
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));

@@ -1,4 +1,5 @@
 import { type Json, parseResultJson, parseRetryAfter } from '@deedgate/contracts';
+import { together } from '@deedgate/runtime';
 import { isUtf8 } from 'node:buffer';
 import { type Dispatcher, Pool } from 'undici';
 import type { Outcome } from './connector';
@@ -89,7 +90,7 @@ class Attempt implements Dispatcher.DispatchHandler {
 
 /** Writes a request at most once, follows no redirect, and knows whether a failed one was written. */
 export const exchange = (pool: Pool, request: HttpRequest, timeoutMs: number) =>
-  new Promise<Exchange>((resolve) => pool.dispatch(request, new Attempt(resolve, timeoutMs)));
+  new Promise<Exchange>((resolve) => pool.dispatch(request, new Attempt(resolve, timeoutMs))).finally(together);
 
 export function retryAfter({ headers }: Pick<HttpReply, 'headers'>): { retryAfterMs?: number } {
   const retryAfterMs = parseRetryAfter(String(headers['retry-after']));
