@@ -28,10 +28,9 @@ export default {
   testTimeout: 60_000,
   // Many suites spend their time waiting for other processes, so even two cores keep three workers busy.
   maxWorkers: Math.max(3, availableParallelism() - 1),
-  moduleNameMapper: {
-    ...Object.fromEntries(Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`])),
-    // It exports nothing to `require`.
-  },
+  moduleNameMapper: Object.fromEntries(
+    Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
+  ),
   transformIgnorePatterns: [`/node_modules/(?!(.*/node_modules/)?(${esmOnly.join('|')})/)`],
   transform: {
     '\\.(tsx?|m?js)$': [

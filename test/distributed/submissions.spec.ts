@@ -35,10 +35,10 @@ async function answered(deliver, name, event, text = event) {
 function crashAt(type, when) {
   const { store } = gate.runtime;
   const append = store.append.bind(store);
-  const spy = jest.spyOn(store, 'append').mockImplementation(async (stream, revision, batch) => {
-    if (batch[0].type !== type) return append(stream, revision, batch);
+  const spy = jest.spyOn(store, 'append').mockImplementation(async (stream, revision, batch, after) => {
+    if (batch[0].type !== type) return append(stream, revision, batch, after);
     spy.mockRestore();
-    if (when === 'after') await append(stream, revision, batch);
+    if (when === 'after') await append(stream, revision, batch, after);
     throw new Error('crash');
   });
 }

@@ -45,8 +45,8 @@ async function execution(gate) {
   // The store fails just as one action claims its effect, so that the next on that ticket has to evict it.
   const { store } = gate.runtime;
   const append = store.append.bind(store);
-  const failing = jest.spyOn(store, 'append').mockImplementation((stream, revision, events) => {
-    if (events[0].type !== 'effect.started') return append(stream, revision, events);
+  const failing = jest.spyOn(store, 'append').mockImplementation((stream, revision, events, after) => {
+    if (events[0].type !== 'effect.started') return append(stream, revision, events, after);
     failing.mockRestore();
     return Promise.reject(new Error('The store is down'));
   });

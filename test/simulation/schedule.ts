@@ -95,7 +95,7 @@ export class Schedule {
   }
 
   landed(entry, writer) {
-    const event = (entry.parsed ??= JSON.parse(entry.body));
+    const event = (entry.json ??= JSON.parse(entry.body));
     Object.assign(event, { at: entry.at, position: this.events.length, body: entry.body });
     const { type, stream, data } = event;
     this.events.push(event);

@@ -26,10 +26,11 @@ function around(type, stage) {
   const { store } = gate.runtime;
   const append = store.append.bind(store);
   return new Promise((done) => {
-    const spy = jest.spyOn(store, 'append').mockImplementation((stream, revision, events) => {
-      if (!events.some((event) => event.type === type)) return append(stream, revision, events);
+    const spy = jest.spyOn(store, 'append').mockImplementation(async (stream, revision, events, after) => {
+      if (!events.some((event) => event.type === type)) return append(stream, revision, events, after);
       spy.mockRestore();
-      return stage(() => append(stream, revision, events)).finally(done);
+      await after;
+      return stage(() => append(stream, revision, events, after)).finally(done);
     });
   });
 }
@@ -103,6 +104,7 @@ describe('a policy replica that is behind', () => {
   test('does not assess under older rules than another has', async () => {
     const { actions } = gate.runtime;
     const update = actions.update.bind(actions);
+    jest.spyOn(actions.ahead, 'get').mockReturnValue(undefined);
     let version;
     const overtaken = new Promise((done) =>
       jest.spyOn(actions, 'update').mockImplementationOnce(async (id, ...rest) => {

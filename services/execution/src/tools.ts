@@ -57,12 +57,12 @@ export class Tools {
   }
 }
 
-export const unavailable = (name: string): Outcome => ({
+const unavailable = (name: string): Outcome => ({
   kind: 'refused',
   error: `No connector is configured for ${name}.`,
 });
 
-export const callOf = ({ name, tool }: BoundTool, state: ActionState, key: string, payload: JsonObject): Call => ({
+const callOf = ({ name, tool }: BoundTool, state: ActionState, key: string, payload: JsonObject): Call => ({
   requestId: state.id,
   key,
   operation: tool.operation ?? name,

@@ -11,7 +11,7 @@ export const isLogStream = (stream: string): boolean => LOG_STREAM_PREFIXES.some
 
 const digits = (part: bigint): string => part.toString().padStart(20, '0');
 
-export const toPosition = ({ commit, prepare }: ServerPosition): Position => `${digits(commit)}-${digits(prepare)}`;
+const toPosition = ({ commit, prepare }: ServerPosition): Position => `${digits(commit)}-${digits(prepare)}`;
 
 export const isPosition = (position: Position): boolean => /^\d{20}-\d{20}$/.test(position);
 
