@@ -14,6 +14,7 @@ const RESULTS = {
   test_embedded_resource: { content: [resource] },
   test_multiple_content_types: { content: [text('Three things'), image, resource] },
   test_error_handling: { content: [text('It went wrong')], isError: true },
+  test_tool_with_progress: { content: [text('Done')] },
   json_schema_2020_12_tool: { content: [text('Taken')] },
 };
 

@@ -15,6 +15,7 @@ const SCENARIOS = [
   'tools-call-embedded-resource',
   'tools-call-mixed-content',
   'tools-call-error',
+  'tools-call-with-progress',
   'json-schema-2020-12',
   'server-sse-multiple-streams',
   'dns-rebinding-protection',

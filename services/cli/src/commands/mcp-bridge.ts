@@ -1,8 +1,10 @@
 import { DEFAULT_URL } from '@deedgate/sdk';
+import { createParser } from 'eventsource-parser';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { send } from '../http';
 import { print } from '../terminal';
@@ -53,9 +55,18 @@ function settings() {
   return { url: new URL(`${base}/mcp`), headers };
 }
 
-async function post(url: URL, headers: OutgoingHttpHeaders, body: Buffer) {
+/** Gives the response, and passes on the notifications that come before it. */
+async function post(url: URL, headers: OutgoingHttpHeaders, body: Buffer, notify: (line: string) => void) {
   const response = await send(url, { method: 'POST', headers, timeout: TIMEOUT_MS }, body);
-  return { status: response.statusCode ?? 0, body: await text(response) };
+  const status = response.statusCode ?? 0;
+  if (!response.headers['content-type']?.startsWith('text/event-stream')) return { status, body: await text(response) };
+  let last: string | undefined;
+  const parser = createParser({ onEvent: ({ data }) => (peek(data).method ? notify(data) : (last = data)) });
+  for await (const chunk of response.setEncoding('utf8')) parser.feed(String(chunk));
+  if (last === undefined) throw new Error('its reply broke off');
+  // The official client's version 1 reports an error for a notification that it reads together with the response.
+  await sleep(1);
+  return { status, body: last };
 }
 
 function whyUnanswered(error: unknown, { origin }: URL): string {
@@ -92,7 +103,12 @@ export function bridge(): void {
       'mcp-method': method,
       'mcp-name': params?.name ?? params?.taskId,
     });
-    const { status, body } = await post(url, { ...headers, ...routing }, line);
+    const { status, body } = await post(
+      url,
+      { ...headers, ...routing },
+      line,
+      (notice) => awaited.has(message) && print(notice),
+    );
     const reply = peek(body);
     if (method === 'initialize') agreedVersion = reply.result?.protocolVersion;
     return reply.jsonrpc === '2.0' ? body : failure(message, whyRefused(status, reply, url));

@@ -2,12 +2,16 @@ import { type Agent, invalidFields } from '@deedgate/contracts';
 import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 
+export const EVENT_STREAM = 'text/event-stream';
+
 /** Who calls, for whom and in which run. The host says so in headers, which no model writes. */
 export interface Caller {
   agent: Agent;
   user: string;
   run?: string;
   session?: string;
+  /** Whether the reply may be an event stream. */
+  streams: boolean;
 }
 
 function headerOf({ headersDistinct }: IncomingMessage, name: string): string | undefined {
@@ -25,4 +29,5 @@ export const callerOf = (agent: Agent, request: IncomingMessage): Caller => ({
   user: headerOf(request, 'Deedgate-User') ?? agent.user ?? '',
   run: headerOf(request, 'Deedgate-Run'),
   session: headerOf(request, 'Mcp-Session-Id'),
+  streams: request.headers.accept?.toLowerCase().includes(EVENT_STREAM) === true,
 });

@@ -6,7 +6,6 @@ import {
   createMcpHandler,
   isJsonContentType,
   isJSONRPCRequest,
-  type JSONRPCMessage,
   type JSONRPCRequest,
   localhostAllowedOrigins,
   ProtocolErrorCode,
@@ -19,6 +18,7 @@ import {
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
+import { PassThrough, type Readable } from 'node:stream';
 import { z } from 'zod';
 import type { Intake } from '../intake';
 import { type Caller, callerOf } from './caller';
@@ -28,7 +28,8 @@ import { serverFor } from './server';
 
 interface Answer {
   status: number;
-  body?: string;
+  /** One JSON document, or an event stream. */
+  body?: string | Readable;
   /** Given to a client of 2025 at its handshake. It only names a run, so nothing is kept of it. */
   session?: string;
 }
@@ -67,13 +68,21 @@ function refused(request: FastifyRequest, { status, message }: Problem): Answer 
 
 /**
  * Serves one request over a transport that is only a function call. The library's HTTP transport for 2025 ties a session
- * to one process, and the one for 2026 costs several times as much as this.
+ * to one process, and the one for 2026 costs several times as much as this. The reply becomes an event
+ * stream only if a notification comes before the response.
  */
-function exchange(servers: McpServerFactory, request: JSONRPCRequest): Promise<JSONRPCMessage> {
+function exchange(servers: McpServerFactory, request: JSONRPCRequest): Promise<string | Readable> {
   return new Promise((resolve, reject) => {
+    let events: PassThrough | undefined;
     const transport: Transport = {
       start: () => Promise.resolve().then(() => transport.onmessage?.(request)),
-      send: (message) => Promise.resolve(resolve(message)),
+      send(message) {
+        const [json, isResponse] = [JSON.stringify(message), !('method' in message)];
+        if (!isResponse) events ??= new PassThrough();
+        events?.write(`event: message\ndata: ${json}\n\n`);
+        if (isResponse) events?.end();
+        return Promise.resolve(resolve(events ?? json));
+      },
       close: () => Promise.resolve(),
     };
     serveStdio(servers, { transport, onerror: reject });
@@ -99,7 +108,7 @@ async function byHandler(servers: McpServerFactory, request: FastifyRequest, par
   return { status: response.status, body: await response.text() };
 }
 
-/** Streamable HTTP, for the revisions of 2025 and of 2026. Every reply is one JSON document. */
+/** Streamable HTTP, for the revisions of 2025 and of 2026. */
 export class Endpoint {
   private readonly gateway;
 
@@ -124,23 +133,25 @@ export class Endpoint {
   }
 
   private async route(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
-    const servers: McpServerFactory = ({ era }) => serverFor(this.runtime, this.gateway, caller, era);
+    const serversFor =
+      (who: Caller): McpServerFactory =>
+      ({ era }) =>
+        serverFor(this.runtime, this.gateway, who, era);
     const version = header(request, 'mcp-protocol-version');
     const route = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body });
     if (route.kind === 'modern' && route.messageKind === 'request') {
       const { message } = route;
-      if (isPlainCall(request, message)) return { status: 200, body: JSON.stringify(await exchange(servers, message)) };
+      if (isPlainCall(request, message)) return { status: 200, body: await exchange(serversFor(caller), message) };
       if (message.method === 'subscriptions/listen')
-        return errorAnswer(404, message.id, ProtocolErrorCode.MethodNotFound, 'The gate sends no notifications.');
+        return errorAnswer(404, message.id, ProtocolErrorCode.MethodNotFound, 'The gate announces no changes.');
     }
-    if (route.kind !== 'legacy') return byHandler(servers, request, body);
+    if (route.kind !== 'legacy') return byHandler(serversFor({ ...caller, streams: false }), request, body);
     if (Array.isArray(body))
       return errorAnswer(400, null, ProtocolErrorCode.InvalidRequest, 'Send one message in a request, not a batch.');
     if (!isJSONRPCRequest(body)) return { status: 202 };
     const opens = body.method === 'initialize';
     if (!opens && version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version))
       return errorAnswer(400, body.id, ProtocolErrorCode.InvalidRequest, `Unsupported protocol version: ${version}`);
-    const reply = await exchange(servers, body);
-    return { status: 200, body: JSON.stringify(reply), session: opens ? randomUUID() : undefined };
+    return { status: 200, body: await exchange(serversFor(caller), body), session: opens ? randomUUID() : undefined };
   }
 }

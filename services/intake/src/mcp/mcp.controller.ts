@@ -4,6 +4,7 @@ import { Runtime } from '@deedgate/runtime';
 import { Controller } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Intake } from '../intake';
+import { EVENT_STREAM } from './caller';
 import type { Endpoint } from './endpoint';
 
 function onlyPost(reply: FastifyReply) {
@@ -27,7 +28,8 @@ export class McpController {
     const { status, body, session } = await (await this.endpoint).answer(principal, request);
     reply.code(status);
     if (session) reply.header('mcp-session-id', session);
-    if (body) reply.type('application/json');
+    if (typeof body === 'string') reply.type('application/json');
+    else if (body) reply.type(EVENT_STREAM).headers({ 'cache-control': 'no-cache', 'x-accel-buffering': 'no' });
     return body;
   }
 

@@ -11,6 +11,7 @@ import { z } from 'zod';
 import type { Caller } from './caller';
 import type { Gateway } from './gateway';
 import { CANCEL_TOOL, STATUS_TOOL, toolsFor } from './listing';
+import { progressFor } from './progress';
 import { concealed, refusal, resultOf } from './results';
 import { tasksFor } from './tasks';
 
@@ -33,11 +34,12 @@ async function callTool(
   let outcome;
   if (name === STATUS_TOOL) outcome = await gateway.status(caller, validate(ById, args).action_id);
   else {
-    outcome = await gateway.call(caller, name, args);
+    const progress = caller.streams ? progressFor(context) : undefined;
+    outcome = await gateway.call(caller, { name, args, progress });
     if (tasks && isOpen(outcome.state.status) && declaresTasksExtension(context)) {
       return tasks.create(context, { context: { action: outcome.state.id } });
     }
-    outcome = await gateway.linger(outcome);
+    outcome = await gateway.linger(outcome, progress);
   }
   if (outcome.later || outcome.duplicate) await gateway.beforeDelivery(caller, outcome.state);
   return resultOf(outcome);
