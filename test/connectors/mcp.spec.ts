@@ -32,7 +32,7 @@ test('the filesystem server: listed schemas match, and text, images and errors p
   expect(await use('read_text_file', { path })).toEqual({
     kind: 'done',
     result: { content: 'jello' },
-    raw: { content: [{ type: 'text', text: 'jello' }], structuredContent: { content: 'jello' } },
+    raw: { content: [{ type: 'text', text: 'jello' }], structuredContent: true },
   });
   expect((await use('list_allowed_directories', {})).result.content).toContain(folder);
 
@@ -54,8 +54,16 @@ test('a result is structured content, parsed JSON or text, exact and bounded', a
   expect((await reply('{"a":1}')).result).toEqual({ a: 1 });
   expect((await reply('one', 'two')).result).toEqual({ text: 'one\ntwo' });
   expect((await send('long_id')).result).toEqual({ id: '9007199254740993' });
-  expect(await reply('x'.repeat(200_000))).toEqual({ kind: 'done', result: { text: 'x'.repeat(200_000) } });
-  expect(await send('image', { bytes: 500_000 })).toEqual({ kind: 'done', result: { text: '', truncated: true } });
+  expect(await reply('x'.repeat(200_000))).toEqual({
+    kind: 'done',
+    result: { text: 'x'.repeat(200_000) },
+    raw: { content: [{ type: 'text', text: { path: ['text'] } }] },
+  });
+  expect(await send('image', { bytes: 500_000 })).toEqual({
+    kind: 'done',
+    result: { text: '' },
+    raw: { left_out: 'image/png of 488 KiB' },
+  });
   expect(await send('throw')).toMatchObject({
     kind: 'ambiguous',
     answered: true,

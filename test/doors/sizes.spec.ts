@@ -51,7 +51,7 @@ describe('a stated limit holds from both sides', () => {
       gate.receiver.on('read_inbox', () => ({ a: 'x'.repeat(bytes - '{"result":{"a":""}}'.length) }));
       return (await gate.submit('read_inbox', {}, { user_id: unique() })).result.truncated;
     };
-    expect([await isCut(LIMITS.resultBytes), await isCut(LIMITS.resultBytes + 1)]).toEqual([undefined, true]);
+    expect([await isCut(LIMITS.loneResultBytes), await isCut(LIMITS.loneResultBytes + 1)]).toEqual([undefined, true]);
   });
 
   test("a run's updates, after which it can still take steps", async () => {

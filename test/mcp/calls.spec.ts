@@ -45,6 +45,23 @@ describe('results', () => {
     },
   );
 
+  const record = { rows: [{ 'a.b': 'Å'.repeat(200) }, 'z'.repeat(200)] };
+  const texts = (...all) => all.map((text) => ({ type: 'text', text }));
+  test.each([
+    ['as JSON', { content: texts(JSON.stringify(record)) }],
+    [
+      'in three layouts',
+      { content: texts(...[2, 4, '\t'].map((by) => JSON.stringify(record, null, by))), structuredContent: record },
+    ],
+    [
+      'in parts',
+      { content: texts(record.rows[1], record.rows[0]['a.b'], '{"path":["rows"]}'), structuredContent: record },
+    ],
+  ])('an answer that repeats its result %s comes back as it was', async (_, answer) => {
+    const { content, structuredContent } = await (await connect(gate.url)).call('reply', answer);
+    expect({ content, structuredContent }).toEqual(answer);
+  });
+
   test("a webhook's JSON becomes text and structured content", async () => {
     const result = await (await connect(gate.url)).call('get_ticket', { id: 'T-1' });
     expect(result.structuredContent).toEqual(gate.receiver.ticket('T-1'));

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -118,14 +119,46 @@ test("an image, and a read's own error, come through as the server gave them", a
   expect(missing).toMatchObject({ isError: true, content: [{ text: expect.stringMatching(/^ENOENT/) }] });
 });
 
-test('a file of 200 kB is read whole, and one of 400 kB is said to be cut short', async () => {
-  const text = 'A line of a long file.\n'.repeat(9000);
-  writeFileSync(join(folder, 'long.txt'), text);
-  const read = await (await connect(gate.url)).call('read_text_file', { path: join(folder, 'long.txt') });
-  expect(read.structuredContent).toEqual({ content: text });
+async function read(tool, name, bytes) {
+  writeFileSync(join(folder, name), bytes);
+  return (await connect(gate.url)).call(tool, { path: join(folder, name) });
+}
 
-  writeFileSync(join(folder, 'long.txt'), text + text);
-  const cut = await (await connect(gate.url)).call('read_text_file', { path: join(folder, 'long.txt') });
-  expect(cut.content[0].text).toMatch(/^This result is incomplete/);
-  expect(cut.structuredContent).toBeUndefined();
+test.each(['large.png', 'large.wav', 'large.bin'])(
+  '%s of 535 KiB, which the server sends twice, arrives whole',
+  async (name) => {
+    const bytes = randomBytes(535 * 1024);
+    const { content, structuredContent } = await read('read_media_file', name, bytes);
+    expect(content.map(({ data, resource }) => data ?? resource.blob)).toEqual([bytes.toString('base64')]);
+    expect(structuredContent).toEqual({ content });
+  },
+);
+
+test.each([
+  [545, /^This result is incomplete: .* 720 KiB at most. Left out: image\/png of 545 KiB.$/],
+  [4096, /^This failed.*\n.*an answer of over 10 MiB, which is too large to read.*$/],
+])('in place of an image of %i KiB comes a statement, and the next call works', async (kib, statement) => {
+  const { content, structuredContent } = await read('read_media_file', 'huge.png', randomBytes(kib * 1024));
+  expect([content, structuredContent]).toEqual([[{ type: 'text', text: expect.stringMatching(statement) }], undefined]);
+  expect(textOf(await read('read_text_file', 'small.txt', 'Hi'))).toBe('Hi');
+});
+
+test('a text of 690 kB is read whole, and a longer one is said to be cut short', async () => {
+  const text = 'A line of a long file.\n'.repeat(30_000);
+  const whole = await read('read_text_file', 'long.txt', text);
+  expect([whole.content, whole.structuredContent]).toEqual([[{ type: 'text', text }], { content: text }]);
+
+  const { content, structuredContent } = await read('read_text_file', 'long.txt', text + text);
+  expect([content[0].text, structuredContent]).toEqual([
+    expect.stringMatching(/^This result is incomplete/),
+    undefined,
+  ]);
+  expect(content[1].text.startsWith(text)).toBe(true);
+});
+
+test('a file too large to keep beside its watched state is not overwritten', async () => {
+  const path = join(folder, 'observed.txt');
+  writeFileSync(path, 'x'.repeat(400_000));
+  const result = await (await connect(gate.url)).call('write_file', { path, content: 'New' });
+  expect(gateOf(result).denial.code).toBe('observe_failed');
 });

@@ -111,7 +111,7 @@ export type AssessmentContent = z.infer<typeof AssessmentContent>;
 
 const Report = z.object({
   result: Json.optional(),
-  /** The provider's reply in its own format, where `result` loses some of it. */
+  /** The provider's reply in its own format, where `result` loses some of it. See `packAnswer`. */
   raw: Json.optional(),
   error: z.string().optional(),
 });

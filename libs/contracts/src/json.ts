@@ -32,6 +32,8 @@ export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON obj
 export const LIMITS = {
   bodyBytes: 320 * 1024,
   resultBytes: 320 * 1024,
+  /** Of a result that shares its append with no observed state. Sealing adds a third. */
+  loneResultBytes: 720 * 1024,
   /** Of one append, as stored. It is EventStoreDB's limit less some room, and holds for every store. */
   appendBytes: 1000 * 1024,
   /** Of all the updates to one run, as stored. */

@@ -7,6 +7,7 @@ export * from './effect-record';
 export * from './entitlement';
 export * from './evolve';
 export * from './gate-level';
+export * from './mcp-answer';
 export * from './next-step';
 export * from './run-state';
 export * from './seats';

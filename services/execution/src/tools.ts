@@ -1,4 +1,4 @@
-import { durationMs, type JsonObject, type Rulebook, type Tool } from '@deedgate/contracts';
+import { durationMs, type JsonObject, LIMITS, type Rulebook, type Tool } from '@deedgate/contracts';
 import { type ActionState, toolIn } from '@deedgate/domain';
 import type { Runtime } from '@deedgate/runtime';
 import { randomUUID } from 'node:crypto';
@@ -69,6 +69,7 @@ const callOf = ({ name, tool }: BoundTool, state: ActionState, key: string, payl
   payload,
   userId: state.content?.user_id ?? '',
   input: tool.input,
+  roomBytes: (state.look ?? state.assessed?.look) ? undefined : LIMITS.loneResultBytes,
 });
 
 /** The stored payload, under the key of the EffectRequest. */

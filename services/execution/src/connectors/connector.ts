@@ -11,9 +11,11 @@ export interface Call {
   userId: string;
   /** The tool's input schema in the rulebook. */
   input: JsonObject;
+  /** How much of the reply can be stored, if more than `LIMITS.resultBytes`. */
+  roomBytes?: number;
 }
 
-/** What the provider said. No part of it holds a credential, and together they fit in `LIMITS.resultBytes`. */
+/** What the provider said. No part of it holds a credential, and together they fit in the call's room. */
 export interface Reply {
   result?: Json;
   /** The reply in the provider's own format, where `result` loses some of it. */

@@ -7,7 +7,7 @@ import type { McpServer } from './mcp-session';
 import type { Provider } from './provider';
 
 export type { Call, Connector, Outcome } from './connector';
-export { isTruncated } from './guard';
+export { isTruncated } from './bounds';
 export type { McpServer };
 
 // A provider's library is loaded only where it is configured.

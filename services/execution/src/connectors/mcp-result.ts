@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, LIMITS, parseResultJson } from '@deedgate/contracts';
+import { isJsonObject, type Json, parseResultJson } from '@deedgate/contracts';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import type { Reply } from './connector';
 
@@ -20,12 +20,7 @@ export function replyOf(answer: CallToolResult): Reply & { text: string } {
   const text = texts.join('\n');
   const structured = answer.structuredContent === undefined ? undefined : structuredOf(answer.structuredContent, text);
   const result = structured ?? (texts.length === 1 ? parseResultJson(text) : { text });
-  const raw = toJson({ ...answer, structuredContent: structured });
-
-  // An oversized `raw` is dropped, and the result must then say that an image or a file went with it.
-  const lost =
-    structured === undefined &&
-    texts.length < answer.content.length &&
-    Buffer.byteLength(JSON.stringify({ result, raw })) > LIMITS.resultBytes;
-  return { text, result: lost ? { ...(isJsonObject(result) ? result : { text }), truncated: true } : result, raw };
+  const raw = toJson({ ...answer, structuredContent: undefined });
+  if (isJsonObject(raw) && structured !== undefined) raw.structuredContent = structured;
+  return { text, result, raw };
 }

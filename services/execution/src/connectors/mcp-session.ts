@@ -19,6 +19,10 @@ const START_MS = 120_000;
 /** A server behind a URL can be replaced without a word to its clients. */
 const LIST_LIFETIME_MS = 60_000;
 
+/** The library ends a child that writes a longer message. */
+const MESSAGE_MIB = 10;
+const FLOODED = `The MCP server gave an answer of over ${MESSAGE_MIB} MiB, which is too large to read. Ask for less at a time.`;
+
 /** The child's environment is its `env`, and what the library adds: HOME, LOGNAME, PATH, SHELL, TERM and USER. */
 class ChildTransport extends StdioClientTransport {
   /** If a write fails, the last one cannot have got through. */
@@ -41,6 +45,7 @@ export class McpSession {
   private listing?: { tools: Promise<Map<string, Tool>>; expires: number };
   private inFlight = 0;
   private unwritten: unknown;
+  private flooded = false;
   private stop = () => Promise.resolve();
   private closing?: Promise<void>;
 
@@ -77,6 +82,7 @@ export class McpSession {
     const transport = this.transport();
     this.client = client;
     client.onerror = (error) => {
+      this.flooded ||= error.message.startsWith('ReadBuffer exceeded');
       if (!(transport instanceof ChildTransport && 'code' in error && error.code === 'EPIPE')) return;
       this.unwritten = transport.lastArguments;
       void this.close();
@@ -99,7 +105,7 @@ export class McpSession {
       this.stop = () => transport.close().finally(() => pool.destroy());
       return transport;
     }
-    const transport = new ChildTransport({ command, args, env, cwd, stderr: 'pipe' });
+    const transport = new ChildTransport({ command, args, env, cwd, stderr: 'pipe', maxBufferSize: MESSAGE_MIB << 20 });
     this.stop = () => transport.close();
     transport.stderr?.on('data', (chunk) => (this.lastWords = `${this.lastWords}${chunk}`.slice(-8000)));
     return transport;
@@ -125,7 +131,8 @@ export class McpSession {
       // Given a definition, the library never resends; given no output schema, it throws no result away.
       return await this.client.callTool({ name, arguments: args }, { timeout, toolDefinition: { name, inputSchema } });
     } catch (error) {
-      throw this.unwritten === args ? new NotDelivered('The MCP server no longer reads its input.') : error;
+      if (this.unwritten === args) throw new NotDelivered('The MCP server no longer reads its input.');
+      throw this.flooded ? new Error(FLOODED) : error;
     } finally {
       if (--this.inFlight === 0 && this.ended) void this.close();
     }

@@ -1,4 +1,4 @@
-import { actorOf } from '@deedgate/contracts';
+import { actorOf, isOpen } from '@deedgate/contracts';
 import type { RunState } from '@deedgate/domain';
 import type { Runtime } from '@deedgate/runtime';
 import { LRUCache } from 'lru-cache';
@@ -25,6 +25,9 @@ export interface CurrentRun {
 export class Connections {
   /** Where to start looking for each connection's run. */
   private readonly lastParts = new LRUCache<string, number>({ max: 10_000 });
+
+  /** Whether a step is a read that was delivered, where that can no longer change. A result is costly to load. */
+  private readonly delivered = new LRUCache<string, boolean>({ max: 20_000 });
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -59,11 +62,18 @@ export class Connections {
   async evidenceIn({ id, state }: CurrentRun): Promise<string[]> {
     const reads: string[] = [];
     for (const { action } of state?.steps.slice(-EVIDENCE_STEPS).reverse() ?? []) {
-      const step = await this.runtime.actions.load(action);
-      if (step?.request.kind === 'read' && step.status === 'succeeded') reads.unshift(action);
+      if (this.delivered.get(action) ?? (await this.isDeliveredRead(action))) reads.unshift(action);
       if (reads.length === EVIDENCE_READS) break;
     }
     return reads.length > 0 ? reads : [`run:${id}`];
+  }
+
+  private async isDeliveredRead(id: string): Promise<boolean> {
+    const step = await this.runtime.actions.load(id);
+    if (!step || (step.request.kind === 'read' && isOpen(step.status))) return false;
+    const isDelivered = step.request.kind === 'read' && step.status === 'succeeded';
+    this.delivered.set(id, isDelivered);
+    return isDelivered;
   }
 
   /** A cancelled session stays so until its client connects again. A client without a session cannot do that. */

@@ -1,5 +1,5 @@
 import { type Action, isJsonObject, isOpen, type Json, LIMITS, Problem, REASON_ARGUMENT } from '@deedgate/contracts';
-import { type ActionState, deliverableReport, viewOf } from '@deedgate/domain';
+import { type ActionState, deliverableReport, unpackAnswer, viewOf } from '@deedgate/domain';
 import { type CallToolResult, isCallToolResult } from '@modelcontextprotocol/server';
 import type { Logger } from 'pino';
 import { STATUS_TOOL } from './listing';
@@ -33,22 +33,39 @@ export const concealed =
     throw new Error(UNAVAILABLE);
   };
 
-const CUT_SHORT = `This result is incomplete: it was over ${LIMITS.resultBytes / 1024} KiB, or not whole text.`;
+const TOO_LARGE = `too large for the gate, which keeps ${LIMITS.loneResultBytes / 1024} KiB at most`;
+const CUT_SHORT = `This result is incomplete: it was ${TOO_LARGE}, or not whole text.`;
 
-/** What a connector other than `mcp` returned, or what is left of an answer that was too large to keep. */
+/** The text of a result that is nothing else. */
+const textIn = (result: Json) =>
+  isJsonObject(result) &&
+  typeof result.text === 'string' &&
+  Object.keys(result).length === (result.truncated === true ? 2 : 1)
+    ? result.text
+    : undefined;
+
+/** What a connector other than `mcp` returned, or a result whose answer was too large to keep beside it. */
 function wrapped(result: Json): CallToolResult {
   if (!isJsonObject(result)) return { content: [textBlock(JSON.stringify(result))] };
-  const { text, truncated } = result;
-  if (typeof text === 'string' && truncated === true && Object.keys(result).length === 2)
-    return { content: [textBlock(CUT_SHORT), textBlock(text)] };
-  if (typeof text === 'string' && Object.keys(result).length === 1) return { content: [textBlock(text)] };
-  return { content: [textBlock(JSON.stringify(result))], structuredContent: result };
+  const text = textIn(result);
+  if (text === undefined) return { content: [textBlock(JSON.stringify(result))], structuredContent: result };
+  return { content: result.truncated ? [textBlock(CUT_SHORT), textBlock(text)] : [textBlock(text)] };
+}
+
+/** Where files were left out, structured content is not shown either, since it may hold them again as base64. */
+function remainsOf(result: Json, files: string): CallToolResult {
+  const note = `This result is incomplete: it was ${TOO_LARGE}.${files && ` Left out: ${files}.`}`;
+  const text = textIn(result) ?? (files ? '' : JSON.stringify(result));
+  return { content: (text ? [note, text] : [note]).map(textBlock) };
 }
 
 /** What the tool said, if the agent's view of the action holds it. */
 function answerOf(state: ActionState, { result }: Action): CallToolResult | undefined {
   if (result === undefined) return undefined;
-  const raw = deliverableReport(state)?.raw;
+  const stored = deliverableReport(state)?.raw ?? null;
+  if (isJsonObject(stored) && !stored.content && typeof stored.left_out === 'string')
+    return remainsOf(result, stored.left_out);
+  const raw = unpackAnswer(stored, result);
   if (!isCallToolResult(raw)) return wrapped(result);
   // The protocol's own keys describe the upstream connection, and would pass for the gate's.
   const own = Object.entries(raw._meta ?? {}).filter(([key]) => !key.startsWith('io.modelcontextprotocol/'));
