@@ -1,12 +1,11 @@
+import { isJsonObject, type JsonObject } from '@deedgate/contracts';
 import { DEFAULT_URL } from '@deedgate/sdk';
 import { createParser } from 'eventsource-parser';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
-import { send } from '../http';
+import { readText, send } from '../http';
 import { print } from '../terminal';
 
 /** The gate answers every call within about half a minute. */
@@ -14,13 +13,11 @@ const TIMEOUT_MS = 55_000;
 const NOT_REACHED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH'];
 
 /** Any field may be missing, or of another type: what is wrong with a message is for the gate to say. */
-const Fields = z.record(z.string(), z.unknown()).optional().catch(undefined);
-const Message = z.looseObject({ params: z.looseObject({ _meta: Fields }).optional().catch(undefined), result: Fields });
-type Message = z.infer<typeof Message>;
+const fieldsOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 
-function peek(line: string): Message {
+function peek(line: string): JsonObject {
   try {
-    return Message.parse(JSON.parse(line));
+    return fieldsOf(JSON.parse(line));
   } catch {
     return {};
   }
@@ -59,7 +56,8 @@ function settings() {
 async function post(url: URL, headers: OutgoingHttpHeaders, body: Buffer, notify: (line: string) => void) {
   const response = await send(url, { method: 'POST', headers, timeout: TIMEOUT_MS }, body);
   const status = response.statusCode ?? 0;
-  if (!response.headers['content-type']?.startsWith('text/event-stream')) return { status, body: await text(response) };
+  if (!response.headers['content-type']?.startsWith('text/event-stream'))
+    return { status, body: await readText(response) };
   let last: string | undefined;
   const parser = createParser({ onEvent: ({ data }) => (peek(data).method ? notify(data) : (last = data)) });
   for await (const chunk of response.setEncoding('utf8')) parser.feed(String(chunk));
@@ -76,13 +74,13 @@ function whyUnanswered(error: unknown, { origin }: URL): string {
     : `The gate at ${origin} did not answer (${cause}), and may or may not have recorded this. The same call is safe to send again.`;
 }
 
-function whyRefused(status: number, { detail }: Message, { origin }: URL): string {
+function whyRefused(status: number, { detail }: JsonObject, { origin }: URL): string {
   if (status === 401 || status === 403) return `DEEDGATE_TOKEN is not the token of an agent of the gate at ${origin}.`;
   return `The gate at ${origin} answered ${status}${typeof detail === 'string' ? `: ${detail}` : '.'}`;
 }
 
 /** A call fails with a result, which reaches the model and through it the user. */
-function failure({ id = null, method }: Message, message: string): string {
+function failure({ id = null, method }: JsonObject, message: string): string {
   process.stderr.write(`deedgate: ${message}\n`);
   const result = { content: [{ type: 'text', text: message }], isError: true, resultType: 'complete' };
   const outcome = method === 'tools/call' ? { result } : { error: { code: -32603, message } };
@@ -92,16 +90,17 @@ function failure({ id = null, method }: Message, message: string): string {
 /** Passes each line on byte for byte, so that the gate judges what the client wrote, with no number rounded here. */
 export function bridge(): void {
   const { url, headers } = settings();
-  const awaited = new Set<Message>();
+  const awaited = new Set<JsonObject>();
   let agreedVersion: unknown;
 
-  async function forward(line: Buffer, message: Message): Promise<string> {
-    const { method, params } = message;
-    const version = params?._meta?.['io.modelcontextprotocol/protocolVersion'];
+  async function forward(line: Buffer, message: JsonObject): Promise<string> {
+    const { method } = message;
+    const params = fieldsOf(message.params);
+    const version = fieldsOf(params._meta)['io.modelcontextprotocol/protocolVersion'];
     const routing = fitting({
       'mcp-protocol-version': version ?? (method === 'initialize' ? undefined : agreedVersion),
       'mcp-method': method,
-      'mcp-name': params?.name ?? params?.taskId,
+      'mcp-name': params.name ?? params.taskId,
     });
     const { status, body } = await post(
       url,
@@ -110,7 +109,7 @@ export function bridge(): void {
       (notice) => awaited.has(message) && print(notice),
     );
     const reply = peek(body);
-    if (method === 'initialize') agreedVersion = reply.result?.protocolVersion;
+    if (method === 'initialize') agreedVersion = fieldsOf(reply.result).protocolVersion;
     return reply.jsonrpc === '2.0' ? body : failure(message, whyRefused(status, reply, url));
   }
 
@@ -120,7 +119,7 @@ export function bridge(): void {
     const written = line.toString().trim();
     const message = peek(written);
     if (message.method === 'notifications/cancelled') {
-      for (const each of awaited) if (each.id === message.params?.requestId) awaited.delete(each);
+      for (const each of awaited) if (each.id === fieldsOf(message.params).requestId) awaited.delete(each);
     }
     // The gate acts on no notification.
     if (!written || (message.method !== undefined && message.id === undefined)) return;
