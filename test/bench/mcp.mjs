@@ -1,7 +1,5 @@
 // What the gate adds to an MCP read: the official client reads one small file from the real filesystem server,
 // directly and through a gate as `deedgate init` sets it up. The ways take turns, so that noise falls on all alike.
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,6 +7,8 @@ import { cpus, loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { parseArgs, parseEnv } from 'node:util';
+import { connect, FILESYSTEM_SERVER, stdio, WAYS_IN } from './mcp-client.mjs';
+import { CLI } from './peers/targets/deedgate/target.mjs';
 
 const { values: flags } = parseArgs({
   options: {
@@ -19,9 +19,6 @@ const { values: flags } = parseArgs({
   },
 });
 const [calls, warmUp] = [Number(flags.calls), Number(flags['warm-up'])];
-const root = join(import.meta.dirname, '../..');
-const cli = process.env.DEEDGATE_CLI ?? join(root, 'dist/cli.js');
-const upstream = join(root, 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
 const TURN = 50;
 const TEXT = 'A line of an ordinary small file.\n'.repeat(30);
 
@@ -30,27 +27,20 @@ const files = join(cwd, 'files');
 const path = join(files, 'note.txt');
 mkdirSync(files);
 writeFileSync(path, TEXT);
-const command = [process.execPath, upstream, files].map((word) => `"${word}"`).join(' ');
-execFileSync(process.execPath, [cli, 'init', '--mcp', command, '--read', 'read_text_file'], { cwd });
+const command = [process.execPath, FILESYSTEM_SERVER, files].map((word) => `"${word}"`).join(' ');
+execFileSync(process.execPath, [CLI, 'init', '--mcp', command, '--read', 'read_text_file'], { cwd });
 // One call over and over is what the loop limit is there to stop.
 const steps = 2 * (calls + warmUp + TURN);
 appendFileSync(join(cwd, 'deedgate.yaml'), `runs: { max_steps: ${steps}, max_repeats: ${steps} }\n`);
 const token = parseEnv(readFileSync(join(cwd, '.env'), 'utf8')).DEEDGATE_AGENT_TOKEN;
 
 const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(flags.profile)}`] : [];
-const gate = spawn(process.execPath, [...profiling, cli, 'serve', '--port', '0'], {
+const gate = spawn(process.execPath, [...profiling, CLI, 'serve', '--port', '0'], {
   cwd,
   stdio: ['ignore', 'pipe', 'inherit'],
 });
 const exited = once(gate, 'exit');
 const clients = new Map();
-
-async function connect(name, transport, mode = 'legacy') {
-  const client = new Client({ name: 'bench', version: '1' }, { versionNegotiation: { mode } });
-  clients.set(name, { client, times: [] });
-  await client.connect(transport);
-  await client.listTools();
-}
 
 async function timeReads({ client, times }) {
   for (let count = 0; count < TURN; count++) {
@@ -77,15 +67,11 @@ try {
     exited.then(() => failed(new Error('The gate ended')));
     createInterface(gate.stdout).on('line', (line) => line.includes('is listening') && found(JSON.parse(line).url));
   });
-  const stdio = (args, env) => new StdioClientTransport({ command: process.execPath, args, env, stderr: 'ignore' });
-  const bridge = () => stdio([cli, 'mcp'], { DEEDGATE_URL: url, DEEDGATE_TOKEN: token });
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  const http = () => new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit });
-  await connect('direct', stdio([upstream, files]));
-  await connect('HTTP, 2025-11-25', http());
-  await connect('HTTP, 2026-07-28', http(), 'auto');
-  await connect('bridge, 2025-11-25', bridge());
-  await connect('bridge, 2026-07-28', bridge(), 'auto');
+  const add = async (name, ...how) => clients.set(name, { client: await connect(...how), times: [] });
+  await add('direct', stdio([FILESYSTEM_SERVER, files]));
+  for (const [way, transport] of Object.entries(WAYS_IN))
+    for (const revision of ['2025-11-25', '2026-07-28'])
+      await add(`${way}, ${revision}`, transport(url, token), revision);
   for (let done = 0; done < warmUp + calls; done += TURN) for (const way of clients.values()) await timeReads(way);
   report();
 } finally {
