@@ -25,6 +25,7 @@ import { type Caller, callerOf } from './caller';
 import { Gateway } from './gateway';
 import { refusal } from './results';
 import { serverFor } from './server';
+import { asksForTasks } from './tasks';
 
 interface Answer {
   status: number;
@@ -133,25 +134,26 @@ export class Endpoint {
   }
 
   private async route(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
-    const serversFor =
-      (who: Caller): McpServerFactory =>
-      ({ era }) =>
-        serverFor(this.runtime, this.gateway, who, era);
+    const servers =
+      (withTasks: boolean, who = caller) =>
+      () =>
+        serverFor(this.runtime, this.gateway, who, withTasks);
     const version = header(request, 'mcp-protocol-version');
     const route = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body });
     if (route.kind === 'modern' && route.messageKind === 'request') {
       const { message } = route;
-      if (isPlainCall(request, message)) return { status: 200, body: await exchange(serversFor(caller), message) };
+      if (isPlainCall(request, message))
+        return { status: 200, body: await exchange(servers(asksForTasks(message)), message) };
       if (message.method === 'subscriptions/listen')
         return errorAnswer(404, message.id, ProtocolErrorCode.MethodNotFound, 'The gate announces no changes.');
     }
-    if (route.kind !== 'legacy') return byHandler(serversFor({ ...caller, streams: false }), request, body);
+    if (route.kind !== 'legacy') return byHandler(servers(true, { ...caller, streams: false }), request, body);
     if (Array.isArray(body))
       return errorAnswer(400, null, ProtocolErrorCode.InvalidRequest, 'Send one message in a request, not a batch.');
     if (!isJSONRPCRequest(body)) return { status: 202 };
     const opens = body.method === 'initialize';
     if (!opens && version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version))
       return errorAnswer(400, body.id, ProtocolErrorCode.InvalidRequest, `Unsupported protocol version: ${version}`);
-    return { status: 200, body: await exchange(serversFor(caller), body), session: opens ? randomUUID() : undefined };
+    return { status: 200, body: await exchange(servers(false), body), session: opens ? randomUUID() : undefined };
   }
 }

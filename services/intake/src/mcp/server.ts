@@ -45,10 +45,10 @@ async function callTool(
   return resultOf(outcome);
 }
 
-/** An MCP server for one message. Only the 2026 revision has the tasks extension. */
-export function serverFor(runtime: Runtime, gateway: Gateway, caller: Caller, era: 'legacy' | 'modern'): McpServer {
+/** An MCP server for one message. */
+export function serverFor(runtime: Runtime, gateway: Gateway, caller: Caller, withTasks: boolean): McpServer {
   const conceal = concealed(runtime.log);
-  const tasks = era === 'modern' ? tasksFor(gateway, caller, conceal) : undefined;
+  const tasks = withTasks ? tasksFor(gateway, caller, conceal) : undefined;
   const mcp = new McpServer(
     { name: 'deedgate', version: '1' },
     { instructions: INSTRUCTIONS, extensions: tasks && [tasks] },

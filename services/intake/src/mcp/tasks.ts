@@ -1,6 +1,7 @@
-import { isOpen, Problem } from '@deedgate/contracts';
+import { isJsonObject, isOpen, Problem } from '@deedgate/contracts';
 import { type ActionState, viewOf } from '@deedgate/domain';
-import { TasksExtension } from '@modelcontextprotocol/server/ext/tasks';
+import { CLIENT_CAPABILITIES_META_KEY, type JSONRPCRequest } from '@modelcontextprotocol/server';
+import { TASKS_EXTENSION_ID, TasksExtension } from '@modelcontextprotocol/server/ext/tasks';
 import type { Caller } from './caller';
 import type { Gateway } from './gateway';
 import { resultOf } from './results';
@@ -16,6 +17,13 @@ const taskOf = (state: ActionState) => ({
   ttlMs: null,
   pollIntervalMs: POLL_MS,
 });
+
+/** Installing the extension doubles what a server costs to make, so a call that cannot become a task goes without. */
+export function asksForTasks({ params }: JSONRPCRequest): boolean {
+  const capabilities = params?._meta?.[CLIENT_CAPABILITIES_META_KEY];
+  const extensions = isJsonObject(capabilities) && capabilities.extensions;
+  return isJsonObject(extensions) && TASKS_EXTENSION_ID in extensions;
+}
 
 export function tasksFor(gateway: Gateway, caller: Caller, conceal: (error: unknown) => never): TasksExtension {
   const unless = (status: number) => (error: unknown) =>
