@@ -19,7 +19,7 @@ const packages = Object.keys({ ...dependencies, ...peerDependencies });
 
 // Every client command loads these, whose many files take Node longer to find and read than the command takes to run.
 // Each is given with its licence file.
-const inlined = { zod: 'LICENSE', 'jsonc-parser': 'LICENSE.md' };
+const inlined = { canonicalize: 'LICENSE', commander: 'LICENSE', zod: 'LICENSE', 'jsonc-parser': 'LICENSE.md' };
 
 // esbuild drops the decorator metadata that Nest injects by, so swc compiles and esbuild only bundles.
 const swc = {
@@ -40,6 +40,37 @@ const swc = {
     }),
 };
 
+// Commands that only call a gate. A chunk shared with the server would have them build every schema at each start, so
+// each is a bundle of its own, with just the files that it uses.
+const CLIENT_COMMANDS = [
+  'audit-proof',
+  'audit-queries',
+  'audit-rebuild',
+  'control-actions',
+  'erase-action',
+  'mcp-bridge',
+  'replay-action',
+  'review-actions',
+  'sign-in-link-action',
+];
+
+const clientCommandsApart = {
+  name: 'client-commands-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: new RegExp(`^\\./(${CLIENT_COMMANDS.join('|')})$`) }, ({ path, kind }) =>
+      kind === 'dynamic-import' ? { path: `./commands/${basename(path)}.js`, external: true } : undefined,
+    ),
+};
+
+const usedFilesOnly = {
+  name: 'used-files-only',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^@deedgate\// }, ({ path }) => ({
+      path: resolve('libs', basename(path), 'src/index.ts'),
+      sideEffects: false,
+    })),
+};
+
 const shared = {
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
@@ -50,13 +81,26 @@ const shared = {
 };
 
 async function buildCli() {
-  await build({
+  const options = {
     ...shared,
-    entryPoints: { cli: 'services/cli/src/main.ts' },
-    outdir: out,
     external: packages.filter((name) => !(name in inlined)),
     mainFields: ['module', 'main'],
-    plugins: [swc],
+  };
+  await build({
+    ...options,
+    entryPoints: { cli: 'services/cli/src/main.ts' },
+    outdir: out,
+    // For commander, which is CommonJS and needs only Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule;' },
+    plugins: [swc, clientCommandsApart],
+  });
+  await build({
+    ...options,
+    entryPoints: CLIENT_COMMANDS.map((name) => `services/cli/src/commands/${name}.ts`),
+    outdir: join(out, 'commands'),
+    splitting: false,
+    sourcemap: false,
+    plugins: [swc, usedFilesOnly],
   });
   const licenses = Object.entries(inlined).map(
     ([name, file]) => `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, 'utf8')}`,
