@@ -19,7 +19,7 @@ const packages = Object.keys({ ...dependencies, ...peerDependencies });
 
 // Every client command loads these, whose many files take Node longer to find and read than the command takes to run.
 // Each is given with its licence file.
-const inlined = { canonicalize: 'LICENSE', commander: 'LICENSE', zod: 'LICENSE', 'jsonc-parser': 'LICENSE.md' };
+const inlined = { commander: 'LICENSE', zod: 'LICENSE', 'jsonc-parser': 'LICENSE.md' };
 
 // esbuild drops the decorator metadata that Nest injects by, so swc compiles and esbuild only bundles.
 const swc = {

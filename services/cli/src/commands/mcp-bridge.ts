@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '@deedgate/contracts';
+import { isJsonObject, jsonIn, type JsonObject } from '@deedgate/contracts';
 import { DEFAULT_URL } from '@deedgate/sdk';
 import { createParser } from 'eventsource-parser';
 import type { OutgoingHttpHeaders } from 'node:http';
@@ -14,14 +14,7 @@ const NOT_REACHED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', '
 
 /** Any field may be missing, or of another type: what is wrong with a message is for the gate to say. */
 const fieldsOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
-
-function peek(line: string): JsonObject {
-  try {
-    return fieldsOf(JSON.parse(line));
-  } catch {
-    return {};
-  }
-}
+const peek = (line: string) => fieldsOf(jsonIn(line));
 
 /** Node writes a header's characters as single bytes. */
 const asBytes = (value: string) => Buffer.from(value).toString('latin1');
