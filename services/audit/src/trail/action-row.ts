@@ -61,7 +61,7 @@ export const newRow = (seq: number, { stream, occurred_at }: LogEvent, request: 
   undo_action: null,
 });
 
-export function reviewerIn(event: LogEvent): string | undefined {
+function reviewerIn(event: LogEvent): string | undefined {
   if (event.type === 'review.recorded') return event.data.reviewer_id;
   return event.type === 'action.released' ? event.data.by : undefined;
 }
@@ -76,6 +76,8 @@ export const leavesOf = (row: ActionRow) => row.leaves.trim().split(' ').map(Num
 export function applyTo(row: ActionRow, event: LogEvent): void {
   if (event.progress) row.status = event.progress.status;
   if (row.status === 'awaiting_review') row.asked_at ??= Date.parse(event.occurred_at);
+  const reviewer = reviewerIn(event);
+  if (reviewer !== undefined) row.reviewers += reviewerTag(reviewer);
 
   if (event.type === 'action.assessed') row.resource = event.data.resource ?? row.resource;
   else if (event.type === 'action.undone') row.compensation = 'undone';

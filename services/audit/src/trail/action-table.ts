@@ -11,12 +11,12 @@ import { type ActionRow, reviewerTag } from './action-row';
 
 // An index over hashes would write a page of its own for almost every action. So actions are cut into segments, and
 // each index starts with the segment: writes stay within a few pages, and a search probes one segment after another.
-// `tallies` and `reviewers` say which segments are worth a look for the other filters.
+// `tallies` says which groups, in which segments, match the other filters.
 const SEGMENT_SIZE = 4096;
 const segmentOf = (seq: number) => Math.floor(seq / SEGMENT_SIZE);
 
 const HASHES = ['id', 'run', 'resource', 'subject'] as const;
-const GROUPS = ['agent', 'tool', 'kind', 'status', 'compensation'] as const;
+const GROUPS = ['agent', 'tool', 'kind', 'status', 'compensation', 'reviewers'] as const;
 const SEGMENT = `seq / ${SEGMENT_SIZE}`;
 const IS_OPEN = `(${OPEN_STATUSES.map((status) => `status = '${status}'`).join(' OR ')})`;
 
@@ -33,7 +33,6 @@ export const ACTIONS_SCHEMA = `
     segment INTEGER, ${GROUPS.join(' TEXT, ')} TEXT, count INTEGER, first_at INTEGER, last_at INTEGER,
     PRIMARY KEY (segment, ${GROUPS.join(', ')})
   ) WITHOUT ROWID;
-  CREATE TABLE reviewers (reviewer TEXT, segment INTEGER, PRIMARY KEY (reviewer, segment)) WITHOUT ROWID;
 `;
 
 export interface Search {
@@ -54,7 +53,9 @@ export interface Search {
   before?: number;
 }
 
-const BY_GROUP = `INDEXED BY by_group WHERE ${SEGMENT} = :segment`;
+const byGroup = (tallied: string) => `WHERE seq IN (
+  SELECT seq FROM (SELECT * FROM tallies WHERE segment = :segment AND ${tallied})
+  CROSS JOIN actions INDEXED BY by_group USING (${GROUPS.join()}) WHERE ${SEGMENT} = :segment)`;
 const BY_SCAN = `NOT INDEXED WHERE seq BETWEEN :segment * ${SEGMENT_SIZE} AND (:segment + 1) * ${SEGMENT_SIZE} - 1`;
 
 function conditionsOf(search: Search) {
@@ -64,21 +65,27 @@ function conditionsOf(search: Search) {
     key,
     key === 'compensation' && search.compensation === 'any' ? "compensation != ''" : `${key} = :${key}`,
   ];
+  const groups = given(...(['agent', 'tool', 'kind', 'status', 'compensation'] as const).map(equal), [
+    'reviewer',
+    'instr(reviewers, :tag)',
+  ]);
   const indexed = HASHES.find((hash) => search[hash] !== undefined);
   return {
-    segments: given(
-      ...GROUPS.map(equal),
-      ['reviewer', 'segment IN (SELECT segment FROM reviewers WHERE reviewer = :reviewer)'],
-      ['since', 'last_at >= :since'],
-      ['until', 'first_at <= :until'],
-      ['before', `segment * ${SEGMENT_SIZE} < :before`],
-    ),
+    tallied: [
+      'count > 0',
+      ...groups,
+      ...given(
+        ['since', 'last_at >= :since'],
+        ['until', 'first_at <= :until'],
+        ['before', `segment * ${SEGMENT_SIZE} < :before`],
+      ),
+    ].join(' AND '),
     byHash:
       indexed &&
       `INDEXED BY by_${indexed} WHERE ${SEGMENT} = :segment AND substr(${indexed}, -6) = substr(:${indexed}, -6)`,
+    groups,
     rows: given(
-      ...[...GROUPS, ...HASHES].map(equal),
-      ['reviewer', 'instr(reviewers, :tag)'],
+      ...HASHES.map(equal),
       ['since', 'requested_at >= :since'],
       ['until', 'requested_at <= :until'],
       ['before', 'seq < :before'],
@@ -88,18 +95,18 @@ function conditionsOf(search: Search) {
 
 /** The matching actions, newest first. */
 export function searchActions(db: Database, search: Search, limit: number): ActionRow[] {
-  const { segments, byHash, rows } = conditionsOf(search);
+  const { tallied, byHash, groups, rows } = conditionsOf(search);
   const values = { ...search, tag: reviewerTag(search.reviewer ?? '') };
   const candidates = db.prepare<object, { segment: number; count: number }>(`
-    SELECT segment, sum(count) AS count FROM tallies WHERE ${['count > 0', ...segments].join(' AND ')}
+    SELECT segment, sum(count) AS count FROM tallies WHERE ${tallied}
     GROUP BY segment ORDER BY segment DESC`);
   const from = (source: string) =>
     db.prepare<object, ActionRow>(
       `SELECT * FROM actions ${[source, ...rows].join(' AND ')} ORDER BY seq DESC LIMIT :limit`,
     );
   // Where few of a segment's actions can match, the narrow index spares reading the rest.
-  const sparse = from(byHash ?? BY_GROUP);
-  const dense = byHash ? sparse : from(BY_SCAN);
+  const dense = from([byHash ?? BY_SCAN, ...groups].join(' AND '));
+  const sparse = byHash ? dense : from(byGroup(tallied));
   const found: ActionRow[] = [];
   for (const { segment, count } of candidates.iterate(values)) {
     const within = count < SEGMENT_SIZE / 4 ? sparse : dense;
@@ -116,7 +123,6 @@ export class ActionWriter {
   private readonly sql;
   /** By stream. */
   private readonly drafts = new Map<string, { row: ActionRow; stored?: Group }>();
-  private readonly reviewers = new Map<number, Set<string>>();
   private lastSeq: number;
 
   constructor(private readonly db: Database) {
@@ -129,7 +135,6 @@ export class ActionWriter {
       tally: db.prepare(`
         INSERT INTO tallies VALUES (:segment, :${GROUPS.join(', :')}, :count, :first_at, :last_at) ON CONFLICT DO UPDATE
         SET count = count + :count, first_at = min(first_at, :first_at), last_at = max(last_at, :last_at)`),
-      reviewer: db.prepare('INSERT OR IGNORE INTO reviewers VALUES (?, ?)'),
     };
     this.lastSeq = db.prepare<[], number | null>('SELECT max(seq) FROM actions').pluck().get() ?? 0;
   }
@@ -159,18 +164,12 @@ export class ActionWriter {
     return rows;
   }
 
-  addReviewer(row: ActionRow, reviewer: string): void {
-    const segment = segmentOf(row.seq);
-    row.reviewers += reviewerTag(reviewer);
-    this.reviewers.set(segment, (this.reviewers.get(segment) ?? new Set<string>()).add(reviewer));
-  }
-
   flush(): void {
     const tallies = new Map<string, Group & { segment: number; count: number; first_at: number; last_at: number }>();
     const count = (group: Group, change: number) => {
-      const { agent, tool, kind, status, compensation, requested_at: at } = group;
+      const { agent, tool, kind, status, compensation, reviewers, requested_at: at } = group;
       const segment = segmentOf(group.seq);
-      const key = `${segment} ${kind} ${status} ${compensation} ${tool} ${agent}`;
+      const key = `${segment} ${kind} ${status} ${compensation} ${tool} ${agent}${reviewers}`;
       const tally = tallies.get(key) ?? { segment, count: 0, first_at: at, last_at: at, ...group };
       if (tally.count === 0) tallies.set(key, tally);
       tally.count += change;
@@ -183,9 +182,7 @@ export class ActionWriter {
       if (stored) count(stored, -1);
     }
     for (const tally of tallies.values()) this.sql.tally.run(tally);
-    for (const [segment, names] of this.reviewers) for (const name of names) this.sql.reviewer.run(name, segment);
     this.drafts.clear();
-    this.reviewers.clear();
   }
 
   // By position, which binds several times faster than by name.

@@ -2,7 +2,7 @@ import { actionStream, isActionStream, type LogEvent } from '@deedgate/contracts
 import type { LogEntry } from '@deedgate/event-store';
 import { decode } from '@deedgate/ledger';
 import type { Projection } from '@deedgate/projections';
-import { addLeaf, applyTo, applyUndo, newRow, reviewerIn } from './action-row';
+import { addLeaf, applyTo, applyUndo, newRow } from './action-row';
 import { ACTIONS_SCHEMA, ActionWriter } from './action-table';
 import { DRIFT_SCHEMA, DriftWriter } from './drift-table';
 import { RUNS_SCHEMA, RunWriter } from './run-table';
@@ -28,7 +28,7 @@ const ROUTINE = new Set<string>([
 /** Ids, keyed hashes and times. Answers are filled in from the streams, so erasure has nothing to purge here. */
 export const trailProjection: Projection = {
   name: 'audit-trail',
-  version: 2,
+  version: 3,
   schema: SCHEMA + ACTIONS_SCHEMA + RUNS_SCHEMA + DRIFT_SCHEMA + VOTES_SCHEMA,
   applier(db) {
     const actions = new ActionWriter(db);
@@ -46,8 +46,6 @@ export const trailProjection: Projection = {
           : actions.edit(event.stream);
       addLeaf(row, leaf);
       applyTo(row, event);
-      const reviewer = reviewerIn(event);
-      if (reviewer !== undefined) actions.addReviewer(row, reviewer);
       if (row.undoes) applyUndo(actions.edit(actionStream(row.undoes)), row);
       runs.onAction(event, row);
       drift.onAction(event, row);
