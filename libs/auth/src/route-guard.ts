@@ -1,5 +1,6 @@
 import { type Caller, type Principal, Problem, type Route } from '@deedgate/contracts';
 import type { CanActivate, ExecutionContext } from '@nestjs/common';
+import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { type Authenticator, isCaller } from './authenticator';
 
@@ -10,9 +11,8 @@ declare module 'fastify' {
   }
 }
 
-export const ROUTE = Symbol('route');
-
-const readRoute: (key: symbol, handler: object) => Route | undefined = Reflect.getMetadata;
+export const OfRoute = Reflector.createDecorator<Route>();
+const reflector = new Reflector();
 
 const CALLERS: Record<Caller, string> = {
   anyone: 'anyone',
@@ -28,7 +28,7 @@ export class RouteGuard implements CanActivate {
   constructor(private readonly authenticator: Authenticator) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const route = readRoute(ROUTE, context.getHandler());
+    const route: Route | undefined = reflector.get(OfRoute, context.getHandler());
     if (!route) throw new Problem(403, 'forbidden', 'This route does not say who may call it.');
     const request = context.getArgByIndex<FastifyRequest>(0);
     request.admitted = {

@@ -15,18 +15,17 @@ import {
   HttpCode,
   RequestMapping,
   RequestMethod,
-  SetMetadata,
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
-import { ROUTE } from './route-guard';
+import { OfRoute } from './route-guard';
 
 /** Makes a controller's method serve a route of the contracts, to the callers that the route names. */
 export const Serves = (route: Route): MethodDecorator =>
   applyDecorators(
     RequestMapping({ path: route.path, method: RequestMethod[route.method] }),
     HttpCode(200),
-    SetMetadata(ROUTE, route),
+    OfRoute(route),
   );
 
 interface Callers {

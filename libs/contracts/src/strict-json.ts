@@ -1,8 +1,8 @@
 import { visit, type JSONPath } from 'jsonc-parser';
-import { type Json, LIMITS } from './json';
+import { Json, LIMITS } from './json';
 import { invalidFields } from './problem';
 
-const parseJson: (text: string) => Json = JSON.parse;
+const parseJson = (text: string) => Json.parse(JSON.parse(text));
 
 /** The digits that give a number its value, without sign, point, exponent or padding zeros. */
 const significantDigits = (literal: string) => /[1-9](\d*[1-9])?/.exec(literal.replace(/e.*|\./gi, ''))?.[0];

@@ -1,20 +1,24 @@
-import { Action, allRoutes, ProblemDetails, type Route } from '@deedgate/contracts';
+import { Action, allRoutes, JsonObject, ProblemDetails, type Route } from '@deedgate/contracts';
 import { z } from 'zod';
+
+const Converted = z.object({
+  $defs: JsonObject.optional(),
+  items: z.looseObject({ properties: JsonObject.optional(), required: z.array(z.string()).optional() }),
+});
 
 /** Turns zod schemas into JSON Schema, and gathers the named ones as a document's components. */
 export class Components {
   readonly schemas: Record<string, unknown> = {};
 
-  of(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
+  of(schema: z.ZodType, io: 'input' | 'output'): z.infer<typeof Converted>['items'] {
     // Wrapped, so that a named schema is given as a reference even at the top.
     const converted = z.toJSONSchema(z.array(schema), { io, unrepresentable: 'any' });
-    const { $defs, items } = reparse(JSON.stringify(converted).replaceAll('"#/$defs/', '"#/components/schemas/'));
+    const moved = JSON.stringify(converted).replaceAll('"#/$defs/', '"#/components/schemas/');
+    const { $defs, items } = Converted.parse(JSON.parse(moved));
     Object.assign(this.schemas, $defs);
     return items;
   }
 }
-
-const reparse: (text: string) => { $defs?: object; items: z.core.JSONSchema.BaseSchema } = JSON.parse;
 
 function parametersOf({ path, query }: Route, components: Components) {
   const { properties = {}, required = [] } = query ? components.of(query, 'input') : {};
