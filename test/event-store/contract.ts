@@ -56,6 +56,27 @@ export function eventStoreContract({ follow }, connect) {
       expect(await reader.read(stream)).toHaveLength(2);
     });
 
+    it('makes an append that follows another only if that one has landed', async () => {
+      const other = streamName();
+      const [a, b, c] = events(3);
+      const first = writer.append(stream, NO_STREAM, [a]);
+      const second = writer.append(other, NO_STREAM, [b], first);
+      const conflict = writer.append(other, NO_STREAM, events(1), second);
+      const behind = writer.append(stream, 0, events(1), conflict);
+      const apart = writer.append(other, 0, [c], second);
+      const late = writer.append(stream, 0, events(1), conflict);
+      expect(await Promise.all([first, second, conflict, behind, apart, late])).toEqual([
+        true,
+        true,
+        false,
+        false,
+        true,
+        false,
+      ]);
+      await expect(writer.append(stream, 0, events(1), Promise.reject(new Error('Down')))).rejects.toThrow('Down');
+      expect(ids(await reader.readLog(start, 10))).toEqual(ids([a, b, c]));
+    });
+
     it('recognises an append that has landed, but not one that only overlaps it', async () => {
       const [a, b, c] = events(3);
       await writer.append(stream, NO_STREAM, [a, b]);

@@ -47,9 +47,9 @@ export function useRemoteStores({ defer }) {
         );
     return {
       kill,
-      ...Object.fromEntries(
-        ['append', 'read', 'readLast', 'deleteKeyStream'].map((method) => [method, remote(method)]),
-      ),
+      append: async (stream, revision, events, after) =>
+        (!after || (await after)) && remote('append')(stream, revision, events),
+      ...Object.fromEntries(['read', 'readLast', 'deleteKeyStream'].map((method) => [method, remote(method)])),
     };
   };
 }

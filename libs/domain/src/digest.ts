@@ -10,20 +10,26 @@ export const sameJson = (a: unknown, b: unknown) => canonicalJson(a) === canonic
 
 export const storedBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
+/** Policy and `canExecute` each ask for the same digest, and a large payload takes milliseconds to go through. */
+const lastOfPayload = new WeakMap<object, { parts: unknown[]; digest: string }>();
+
 /** Binds a decision to exactly what would run, and to the state that the reviewer saw. */
 export function digestOf(state: ActionState, tool: Tool | undefined): string {
-  return hash(
-    'sha256',
-    canonicalJson({
-      action_id: state.id,
-      agent: state.request.agent,
-      connector: tool?.connector ?? null,
-      operation: tool?.operation ?? state.request.tool,
-      payload: state.content?.payload ?? null,
-      round: state.round,
-      undo: tool?.undo ?? null,
-      user: state.content?.user_id ?? null,
-      watched: state.observed?.observation?.watched ?? null,
-    }),
-  );
+  const covered = {
+    action_id: state.id,
+    agent: state.request.agent,
+    connector: tool?.connector ?? null,
+    operation: tool?.operation ?? state.request.tool,
+    payload: state.content?.payload ?? null,
+    round: state.round,
+    undo: tool?.undo ?? null,
+    user: state.content?.user_id ?? null,
+    watched: state.observed?.observation?.watched ?? null,
+  };
+  const parts = Object.values(covered);
+  const last = covered.payload && lastOfPayload.get(covered.payload);
+  if (last?.parts.every((part, index) => part === parts[index])) return last.digest;
+  const digest = hash('sha256', canonicalJson(covered));
+  if (covered.payload) lastOfPayload.set(covered.payload, { parts, digest });
+  return digest;
 }

@@ -29,7 +29,7 @@ interface StreamRules<State, F extends Fact> {
 /** All the fold caches of one ledger. */
 type Caches = Set<{ clear(): void }>;
 
-const CACHED_STREAMS = 2000;
+const CACHED_STREAMS = 1000;
 const CACHED_BYTES = 8 << 20;
 
 /** How the events of a kind of stream are read and folded. */

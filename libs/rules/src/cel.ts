@@ -25,7 +25,7 @@ export interface Expression {
 const cache = new LRUCache<string, Expression>({ max: 10_000, memoMethod: (source) => compile(source) });
 
 /** Throws an ExpressionError. What it returns never throws. */
-export const compileExpression = (source: string): Expression => cache.get(source) ?? cache.memo(source);
+export const compileExpression = (source: string): Expression => cache.peek(source) ?? cache.memo(source);
 
 function compile(source: string): Expression {
   const uses = new Set<Variable>();

@@ -1,0 +1,77 @@
+import { unique } from '../support/callers';
+import { useGate } from '../support/gate';
+
+const STEPS = 20;
+const gate = useGate((config) => (config.runs = { max_steps: STEPS }));
+
+afterEach(() => jest.restoreAllMocks());
+// A user's first action also stores their key.
+beforeAll(() => gate.submit('add_tag', { tag: unique() }));
+
+/** The types of the events in each batch that reaches the log's followers, which is one commit. */
+async function commitsOf(work) {
+  const { store } = gate.runtime;
+  const stop = new AbortController();
+  const commits = [];
+  const note = (entries) => void commits.push(entries.map(({ type }) => type));
+  const following = store.follow(await store.head(), note, stop.signal);
+  await work();
+  stop.abort();
+  await following;
+  return commits;
+}
+
+/** Gives the next append of an event of this type another fate. */
+function intercept(type, fate) {
+  const { store } = gate.runtime;
+  const append = store.append.bind(store);
+  const spy = jest.spyOn(store, 'append').mockImplementation((...args) => {
+    if (args[2][0].type !== type) return append(...args);
+    spy.mockRestore();
+    return fate(() => append(...args));
+  });
+}
+
+test('an effect in a run takes one commit before it is sent, and one after', async () => {
+  expect(await commitsOf(() => gate.submit('add_tag', { tag: unique() }, { run_id: unique() }))).toEqual([
+    ['action.requested', 'run.stepped', 'action.assessed', 'review.recorded', 'effect.requested', 'effect.started'],
+    ['effect.recorded'],
+  ]);
+});
+
+test('nothing comes of a request that could not be stored', async () => {
+  const [tag, run_id] = [unique(), unique()];
+  const sent = gate.receiver.deliveries.length;
+  intercept('action.requested', () => Promise.reject(new Error('The store is down')));
+  expect(
+    await commitsOf(async () => {
+      expect((await gate.submit('add_tag', { tag }, { run_id })).http).toBe(503);
+    }),
+  ).toEqual([]);
+  expect(gate.receiver.deliveries).toHaveLength(sent);
+
+  const action = await gate.submit('add_tag', { tag }, { run_id });
+  expect([action.status, action.duplicate]).toEqual(['succeeded', false]);
+  expect(gate.receiver.effectsOf(action)).toHaveLength(1);
+});
+
+test.each(['action.requested', 'run.stepped', 'action.assessed', 'effect.started'])(
+  'an effect runs once when its %s loses a race',
+  async (type) => {
+    intercept(type, () => Promise.resolve(false));
+    const action = await gate.submit('add_tag', { tag: unique() }, { run_id: unique() });
+    expect(action.status).toBe('succeeded');
+    expect(gate.receiver.effectsOf(action)).toHaveLength(1);
+    const history = await gate.runtime.actions.history(action.id);
+    expect(history.filter((event) => event.type === 'effect.started')).toHaveLength(1);
+  },
+);
+
+test('steps that arrive together stop at the budget', async () => {
+  const run_id = unique();
+  const actions = await Promise.all(
+    Array.from({ length: 3 * STEPS }, () => gate.submit('add_tag', { tag: unique() }, { run_id })),
+  );
+  const endings = actions.map(({ status, denial }) => denial?.code ?? status).sort();
+  expect(endings).toEqual([...Array(2 * STEPS).fill('step_budget'), ...Array(STEPS).fill('succeeded')]);
+});
