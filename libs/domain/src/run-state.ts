@@ -38,7 +38,8 @@ export function evolveRun(run: RunState = NEW_RUN, event: Recorded<RunFact>): Ru
   }
 }
 
-export const hasStep = (run: RunState, action: string) => run.steps.some((step) => step.action === action);
+export const hasStep = (run: RunState, action: string) =>
+  run.steps.findLast((step) => step.action === action) !== undefined;
 
 /** Counts an action as a step of its run, once, or stops the run if the step is one too many. */
 export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs']): RunFact[] {
@@ -52,13 +53,12 @@ export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs'])
 /** `takeStep` for each in turn. */
 export function takeSteps(before: RunState, asked: { step: RunStep; budget: Rulebook['runs'] }[]): RunFact[] {
   const facts: RunFact[] = [];
-  let run = before;
+  const run = { ...before, steps: [...before.steps] };
   for (const { step, budget } of asked) {
-    for (const fact of takeStep(run, step, budget)) {
-      facts.push(fact);
-      if (fact.type !== 'run.stepped') return facts;
-      run = { ...run, steps: [...run.steps, step] };
-    }
+    const [fact] = takeStep(run, step, budget);
+    if (fact) facts.push(fact);
+    if (fact?.type === 'run.stepped') run.steps.push(step);
+    else if (fact) break;
   }
   return facts;
 }
