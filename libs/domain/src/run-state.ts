@@ -7,6 +7,8 @@ export interface RunStep {
 
 export interface RunState {
   steps: RunStep[];
+  /** An index of the earlier steps, so that a long run is not searched whole at each step. */
+  indexed?: { count: number; actions: Set<string>; repeats: Map<string, number> };
   tainted: boolean;
   /** The action that brought the taint. */
   taintedBy?: string;
@@ -21,12 +23,27 @@ export const SHARED_TAINT_MS = 3_600_000;
 
 const HEADER_BYTES = 500;
 
-export const NEW_RUN: RunState = { steps: [], tainted: false, report: {} };
+export const NEW_RUN: RunState = { steps: [], indexed: undefined, tainted: false, report: {} };
+
+const INDEX_EVERY = 128;
+
+function withStep(run: RunState, step: RunStep): RunState {
+  const steps = [...run.steps, step];
+  if (steps.length % INDEX_EVERY !== 0) return { ...run, steps };
+  const indexed = { count: steps.length, actions: new Set<string>(), repeats: new Map<string, number>() };
+  for (const { action, fingerprint } of steps) {
+    indexed.actions.add(action);
+    indexed.repeats.set(fingerprint, (indexed.repeats.get(fingerprint) ?? 0) + 1);
+  }
+  return { ...run, steps, indexed };
+}
+
+const latestSteps = ({ steps, indexed }: RunState) => steps.slice(indexed?.count);
 
 export function evolveRun(run: RunState = NEW_RUN, event: Recorded<RunFact>): RunState {
   switch (event.type) {
     case 'run.stepped':
-      return { ...run, steps: [...run.steps, event.data] };
+      return withStep(run, event.data);
     case 'run.tainted':
       return { ...run, tainted: true, taintedBy: event.data.action };
     case 'run.stopped':
@@ -39,13 +56,14 @@ export function evolveRun(run: RunState = NEW_RUN, event: Recorded<RunFact>): Ru
 }
 
 export const hasStep = (run: RunState, action: string) =>
-  run.steps.findLast((step) => step.action === action) !== undefined;
+  run.indexed?.actions.has(action) || latestSteps(run).some((step) => step.action === action);
 
 /** Counts an action as a step of its run, once, or stops the run if the step is one too many. */
 export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs']): RunFact[] {
   if (run.stopped || hasStep(run, step.action)) return [];
   if (run.steps.length >= budget.max_steps) return [{ type: 'run.stopped', data: { reason: 'step_budget' } }];
-  const repeats = run.steps.filter(({ fingerprint }) => fingerprint === step.fingerprint).length;
+  const lately = latestSteps(run).filter(({ fingerprint }) => fingerprint === step.fingerprint).length;
+  const repeats = lately + (run.indexed?.repeats.get(step.fingerprint) ?? 0);
   if (repeats >= budget.max_repeats) return [{ type: 'run.stopped', data: { reason: 'loop' } }];
   return [{ type: 'run.stepped', data: step }];
 }
@@ -53,11 +71,11 @@ export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs'])
 /** `takeStep` for each in turn. */
 export function takeSteps(before: RunState, asked: { step: RunStep; budget: Rulebook['runs'] }[]): RunFact[] {
   const facts: RunFact[] = [];
-  const run = { ...before, steps: [...before.steps] };
+  let run = before;
   for (const { step, budget } of asked) {
     const [fact] = takeStep(run, step, budget);
     if (fact) facts.push(fact);
-    if (fact?.type === 'run.stepped') run.steps.push(step);
+    if (fact?.type === 'run.stepped') run = withStep(run, step);
     else if (fact) break;
   }
   return facts;

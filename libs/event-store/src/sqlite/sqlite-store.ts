@@ -19,7 +19,7 @@ export async function openSqliteStore(dataDir: string, onTrouble: (error: Error)
   const writer = new GroupCommit(streams, (commit) => {
     doorbell.ring();
     feed.committed(commit);
-    wal.recycleIfFull();
+    wal.recycleIfFull(commit.entries);
   });
 
   return {
