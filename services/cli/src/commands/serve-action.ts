@@ -15,9 +15,15 @@ function servicesNamed(names: string[]): Service[] {
   return services;
 }
 
-export async function serve(names: string[], { config: file, port, host, data }: ServeOptions): Promise<void> {
+function tuneEngine(): void {
   // On a large machine V8 lets garbage grow to three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=50');
+  // Node 20 has no middle compiler, and would take many thousands of calls to optimise code that each runs once.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=10000');
+}
+
+export async function serve(names: string[], { config: file, port, host, data }: ServeOptions): Promise<void> {
+  tuneEngine();
   const { env } = process;
   const services = servicesNamed(names);
   const config = loadConfig(file, { env, services });
