@@ -1,5 +1,6 @@
 import { unique } from '../support/callers';
 import { useGate } from '../support/gate';
+import { eventually } from '../support/wait';
 
 const STEPS = 20;
 const gate = useGate((config) => (config.runs = { max_steps: STEPS }));
@@ -74,4 +75,29 @@ test('steps that arrive together stop at the budget', async () => {
   );
   const endings = actions.map(({ status, denial }) => denial?.code ?? status).sort();
   expect(endings).toEqual([...Array(2 * STEPS).fill('step_budget'), ...Array(STEPS).fill('succeeded')]);
+});
+
+test('a claim that lands but reports failure is not sent, and the cause is logged', async () => {
+  intercept('effect.started', (append) => append().then(() => Promise.reject(new Error('The reply was lost'))));
+  const action = await gate.submit('add_tag', { tag: unique() }, { wait: 0 });
+  await eventually(() => expect(gate.logs.find((line) => line.action === action.id).err.message).toMatch('was lost'));
+  expect(gate.receiver.effectsOf(action)).toEqual([]);
+});
+
+test.each([
+  ['add_tag', { tag: 'erased' }],
+  ['update_ticket_status', { id: 'T-erased', status: 'pending' }],
+])('%s is not sent if its user is erased while it is being drafted', async (tool, payload) => {
+  const { actions, ledger, names, control } = gate.runtime;
+  const user_id = unique();
+  const assess = actions.stepsAhead.get('assess');
+  jest.spyOn(actions.stepsAhead, 'get').mockReturnValueOnce(async (state, ahead) => {
+    const subject = names.subject(user_id);
+    await ledger.keys.destroy(subject);
+    await control.update('audit', () => [{ type: 'erasure.completed', data: { subject } }]);
+    return assess(state, ahead);
+  });
+  const action = await gate.submit(tool, payload, { user_id });
+  expect(action).toMatchObject({ status: 'cancelled', erased: true });
+  expect(gate.receiver.effectsOf(action)).toEqual([]);
 });

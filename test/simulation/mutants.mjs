@@ -24,6 +24,8 @@ export const MUTANTS = [
   ...conditions,
   safeguard('claim', EFFECTS, "[{ type: 'effect.started', data }]", '[]'),
   safeguard('winning-the-claim', EFFECTS, 'if (!claim.written) return claim.state;', ''),
+  safeguard('storing-the-claim', 'services/execution/src/executor.ts', '(await claim.landed)', 'true'),
+  safeguard('appends-in-order', 'libs/ledger/src/ledger.ts', 'events, last)', 'events)'),
   safeguard('check-after-claim', EFFECTS, 'control !== checked', 'false'),
   safeguard('turn', EFFECTS, 'if (behind) return', 'if (false) return'),
   safeguard('second-look', EFFECTS, 'if (!instead && state.assessed?.look)', 'if (false)'),

@@ -104,7 +104,7 @@ describe('a policy replica that is behind', () => {
   test('does not assess under older rules than another has', async () => {
     const { actions } = gate.runtime;
     const update = actions.update.bind(actions);
-    jest.spyOn(actions.ahead, 'get').mockReturnValue(undefined);
+    jest.spyOn(actions.stepsAhead, 'get').mockReturnValue(undefined);
     let version;
     const overtaken = new Promise((done) =>
       jest.spyOn(actions, 'update').mockImplementationOnce(async (id, ...rest) => {

@@ -75,7 +75,7 @@ export const CONDITIONS = [
 export type RefusalCode = (typeof CONDITIONS)[number][0] | 'no_effect_request' | 'erased';
 export type ExecutionDecision = { ok: true } | { ok: false; code: RefusalCode };
 
-/** The one check that every effect passes, on events read from the store. */
+/** The one check that every effect passes, on the events that its claim is stored after. */
 export function canExecute(state: ActionState, { control, runCancelled, now }: Surroundings): ExecutionDecision {
   const { content, effectRequest: request } = state;
   const terms = termsOf(state);

@@ -10,7 +10,10 @@ export const sameJson = (a: unknown, b: unknown) => canonicalJson(a) === canonic
 
 export const storedBytes = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
-/** Policy and `canExecute` each ask for the same digest, and a large payload takes milliseconds to go through. */
+/**
+ * Policy and `canExecute` each ask for the same digest, and a large payload takes milliseconds to go through.
+ * No payload or state is ever changed in place, so the same object means the same content.
+ */
 const lastOfPayload = new WeakMap<object, { parts: unknown[]; digest: string }>();
 
 /** Binds a decision to exactly what would run, and to the state that the reviewer saw. */

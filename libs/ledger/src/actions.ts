@@ -9,7 +9,6 @@ import {
   type Recorded,
   type Reference,
   type Reviewer,
-  type Step,
 } from '@deedgate/contracts';
 import {
   type ActionState,
@@ -25,7 +24,7 @@ import {
   undoIdOf,
   viewOf,
 } from '@deedgate/domain';
-import type { Draft } from './draft';
+import { type Draft, LATER } from './draft';
 import { fewAtATime } from './few-at-a-time';
 import type { Ledger } from './ledger';
 import { Runs } from './runs';
@@ -35,11 +34,13 @@ const ACTION = new StreamKind<ActionState, ActionFact>({ facts: ActionFact, evol
 
 export const noSuchAction = () => new Problem(404, 'action_not_found', 'There is no such action.');
 
+const STEPS_AHEAD = ['assess', 'execute'] as const;
+
 /** A service's means to take its step ahead of its message, on an action whose last events are not stored yet. */
 export interface Ahead {
   runs: Runs;
-  /** Drafts the facts. `stored` says whether they became durable, and nothing may be done about them before it does. */
-  add(actor: string, facts: ActionFact[]): Promise<{ state: ActionState; stored: Promise<boolean> }>;
+  /** Drafts the facts. Nothing may be done about them until `landed` says that they are durable. */
+  add(actor: string, facts: ActionFact[]): Promise<{ state: ActionState; landed: Promise<boolean> }>;
 }
 
 /** The `action-…` streams. */
@@ -48,7 +49,7 @@ export class Actions {
    * The steps that a service of this process offers to take ahead, so that they share a commit with what led to them.
    * One that adds nothing, or throws, is taken in the usual way when its message comes.
    */
-  readonly ahead = new Map<Step, (state: ActionState, ahead: Ahead) => Promise<void>>();
+  readonly stepsAhead = new Map<(typeof STEPS_AHEAD)[number], (state: ActionState, ahead: Ahead) => Promise<void>>();
 
   constructor(private readonly ledger: Ledger) {}
 
@@ -152,15 +153,14 @@ export class Actions {
     const ahead: Ahead = {
       runs: new Runs(this.ledger, draft),
       async add(actor, facts) {
+        if (draft.isDoubtful) throw LATER;
         state = (await draft.update(ACTION, actionStream(state.id), { actor }, () => facts)) ?? state;
-        const { length } = draft.appends;
-        return { state, stored: draft.landed.then((landed) => landed >= length) };
+        return { state, landed: draft.landed() };
       },
     };
-    for (let offered: ActionState | undefined; offered !== state;) {
-      const next = nextStep((offered = state));
-      const take = next && this.ahead.get(next.step);
-      if (take) await take(state, ahead).catch(() => undefined);
+    for (const step of STEPS_AHEAD) {
+      const take = this.stepsAhead.get(step);
+      if (take && nextStep(state)?.step === step) await take(state, ahead).catch(() => undefined);
     }
   };
 

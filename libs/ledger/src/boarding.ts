@@ -20,12 +20,14 @@ export class Boarding<Passenger, Result> {
       return waiting.done;
     }
     const passengers = [passenger];
+    let isOpen = true;
     const close = () => {
+      isOpen = false;
       if (this.open.get(key)?.passengers === passengers) this.open.delete(key);
       return passengers;
     };
     const done = this.write(key, close).finally(close);
-    this.open.set(key, { passengers, done });
+    if (isOpen) this.open.set(key, { passengers, done });
     return done;
   }
 }

@@ -10,7 +10,7 @@ interface DraftedAppend {
   expectedRevision: number;
   events: EncodedEvent[];
   previousAt?: string;
-  after: Fold<unknown>;
+  fold: Fold<unknown>;
   remember: () => void;
 }
 
@@ -23,10 +23,12 @@ export const LATER = new Error('This must wait until the draft is stored');
  */
 export class Draft implements Streams {
   readonly appends: DraftedAppend[] = [];
-  /** How many of the appends are durable. */
-  readonly landed: Promise<number>;
-  private settle: (landed: number) => void = () => {};
+  /** What came of each append, once the draft is closed. Empty if none was tried. */
+  private readonly outcomes: Promise<Promise<boolean>[]>;
+  private settle: (outcomes: Promise<boolean>[]) => void = () => {};
+  private readonly era: number;
   private readonly held: string[] = [];
+  private lacksKey = false;
 
   constructor(
     private readonly ledger: Ledger,
@@ -35,7 +37,19 @@ export class Draft implements Streams {
     /** Its writer holds this stream's lock. */
     private readonly stream: string,
   ) {
-    this.landed = new Promise((resolve) => (this.settle = resolve));
+    this.outcomes = new Promise((resolve) => (this.settle = resolve));
+    this.era = folder.era;
+  }
+
+  /** Whether it holds a secret that may be erased by now, or that could not be sealed. */
+  get isDoubtful(): boolean {
+    return this.era !== this.folder.era || this.lacksKey;
+  }
+
+  /** Whether all that has been drafted so far becomes durable. Rejects if that is not known. */
+  landed(): Promise<boolean> {
+    const last = this.appends.length - 1;
+    return this.outcomes.then((outcomes) => outcomes[last] ?? false);
   }
 
   async load<State, F extends LogFact>(kind: StreamKind<State, F>, stream: string): Promise<State | undefined> {
@@ -53,7 +67,9 @@ export class Draft implements Streams {
     const facts = await decide(before?.state);
     if (facts.length === 0) return before?.state;
 
-    const key = facts.some(({ secret }) => secret) ? await this.sealingKey(stream, subject, before) : undefined;
+    const hasSecret = facts.some(({ secret }) => secret);
+    const key = hasSecret ? await this.sealingKey(stream, subject, before) : undefined;
+    this.lacksKey ||= hasSecret && !key;
     const { names, now } = this.ledger;
     const occurredAt = timestamp(now());
     const { events, after } = encode(kind, before, facts, { gateId: names.gateId, stream, actor, occurredAt, key });
@@ -63,20 +79,20 @@ export class Draft implements Streams {
       expectedRevision: before?.revision ?? NO_STREAM,
       events,
       previousAt: before?.lastAt,
-      after,
-      remember: () => this.folder.remember(kind, stream, after),
+      fold: after,
+      remember: () => this.isDoubtful || this.folder.remember(kind, stream, after),
     });
     return after.state;
   }
 
-  close(landed: number): void {
+  close(outcomes: Promise<boolean>[]): void {
     for (const stream of this.held) this.locks.release(stream);
-    this.settle(landed);
+    this.settle(outcomes);
   }
 
   private drafted<State, F extends LogFact>(kind: StreamKind<State, F>, stream: string): Fold<State> | undefined {
-    const fold = this.appends.findLast((append) => append.stream === stream)?.after;
-    return kind.made(fold) ? fold : undefined;
+    const fold = this.appends.findLast((append) => append.stream === stream)?.fold;
+    return kind.owns(fold) ? fold : undefined;
   }
 
   /** To wait for a second lock could deadlock, and would keep the first writer from its answer. */

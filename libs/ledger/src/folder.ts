@@ -6,6 +6,8 @@ import type { Fold, StreamKind } from './stream-kind';
 /** Reads streams, opens their secrets and folds them. */
 export class Folder {
   private readonly caches = new Set<{ clear(): void }>();
+  /** Rises each time that opened secrets are dropped. */
+  era = 0;
 
   constructor(
     private readonly store: EventStore,
@@ -36,6 +38,7 @@ export class Folder {
   }
 
   forget(): void {
+    this.era++;
     for (const cache of this.caches) cache.clear();
   }
 

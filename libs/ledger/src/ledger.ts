@@ -62,8 +62,8 @@ export class Ledger implements Streams {
 
   /**
    * Reads, decides, and appends at the revision that was read. If another writer got there first, it decides again,
-   * which is what makes redelivery, replicas and races harmless. Resolves with the state after. `carryOn` may draft
-   * what comes next, which is stored if it can be and is not tried again.
+   * which is what makes redelivery, replicas and races harmless. Resolves with the state after these facts.
+   * `carryOn` may draft what comes next, which is stored if it can be and is not tried again.
    */
   update<State, F extends LogFact>(
     kind: StreamKind<State, F>,
@@ -75,15 +75,16 @@ export class Ledger implements Streams {
     return this.queue.run(stream, async () => {
       for (;;) {
         const draft = new Draft(this, this.folder, this.queue, stream);
-        let landed = 0;
+        let outcomes: Promise<boolean>[] = [];
         try {
           const state = await draft.update(kind, stream, author, decide);
           if (state === undefined || draft.appends.length === 0) return state;
           await carryOn?.(state, draft);
-          landed = await this.save(draft);
-          if (landed > 0) return state;
+          outcomes = this.send(draft);
+          await this.takeNote(draft, outcomes);
+          if (await outcomes[0]) return state;
         } finally {
-          draft.close(landed);
+          draft.close(outcomes);
         }
       }
     });
@@ -100,26 +101,22 @@ export class Ledger implements Streams {
     this.folder.forget();
   }
 
-  /** Says how many of the appends are known to have landed. Throws if that is not known of the first. */
-  private async save({ appends }: Draft): Promise<number> {
+  private send({ appends }: Draft): Promise<boolean>[] {
     let last: Promise<boolean> | undefined;
-    const outcomes = await Promise.allSettled(
-      appends.map(({ stream, expectedRevision, events }) => {
-        return (last = this.store.append(stream, expectedRevision, events, last));
-      }),
+    return appends.map(
+      ({ stream, expectedRevision, events }) => (last = this.store.append(stream, expectedRevision, events, last)),
     );
+  }
+
+  private async takeNote({ appends }: Draft, outcomes: Promise<boolean>[]): Promise<void> {
+    const settled = await Promise.allSettled(outcomes);
     for (const [index, { events, previousAt, remember }] of appends.entries()) {
-      const outcome = outcomes[index];
-      if (outcome?.status !== 'fulfilled') {
-        this.failedAt = this.now();
-        if (index === 0) throw outcome?.reason;
-        return index;
-      }
-      if (!outcome.value) return index;
+      const outcome = settled[index];
+      if (outcome?.status !== 'fulfilled') return void (this.failedAt = this.now());
+      if (!outcome.value) return;
       this.failedAt = undefined;
       remember();
       for (const listener of this.listeners) listener({ events: events.map(({ parsed }) => parsed), previousAt });
     }
-    return appends.length;
   }
 }

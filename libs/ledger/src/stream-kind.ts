@@ -55,7 +55,7 @@ export class StreamKind<State, F extends Fact> {
     return folds;
   }
 
-  made(fold: Fold<unknown> | undefined): fold is Fold<State> {
+  owns(fold: Fold<unknown> | undefined): fold is Fold<State> {
     return fold?.kind === this;
   }
 

@@ -18,7 +18,7 @@ export interface RuntimeParts {
   recovery: boolean;
 }
 
-/** What the services of one process share. Each reaches the others only through the log and the bus. */
+/** What the services of one process share. Each reaches the others only through the ledger and the bus. */
 export class Runtime {
   readonly config;
   readonly dataDir;

@@ -59,14 +59,25 @@ function afterRefusal(state: ActionState, code: RefusalCode, runCancelled: boole
   }
 }
 
-/** Makes facts durable, unless the action has moved on. Gives the action as it then stands. */
-type Commit = (facts: ActionFact[]) => Promise<{ state: ActionState; written: boolean }>;
+/** What to record of an approved effect. If that is the claim, `perform` follows once it is durable, and only then. */
+interface Plan {
+  facts: ActionFact[];
+  perform?: (claimed: ActionState) => Promise<ActionState>;
+}
 
 /** Performs effects: `canExecute`, the resource's turn and a second look, the claim, the call, the record. */
 export class Effects {
   constructor(private readonly bench: Workbench) {}
 
-  async execute(state: ActionState, commit: Commit): Promise<ActionState> {
+  async execute(state: ActionState, onRecorded?: () => void): Promise<ActionState> {
+    const { facts, perform } = await this.plan(state);
+    const claim = await this.bench.commit(state, facts);
+    onRecorded?.();
+    if (!claim.written) return claim.state;
+    return perform ? perform(claim.state) : claim.state;
+  }
+
+  async plan(state: ActionState): Promise<Plan> {
     const { runtime, tools } = this.bench;
     let control = await runtime.control.current();
     const bound = tools.bind(control.rulebook, state.request.tool);
@@ -78,15 +89,17 @@ export class Effects {
     }
     if (instead || !bound) {
       const error = `No connector is configured for ${state.request.tool}.`;
-      return (await commit(instead ?? [effectFact(state, 'failed', runtime.now(), { error })])).state;
+      return { facts: instead ?? [effectFact(state, 'failed', runtime.now(), { error })] };
     }
 
     const number = (state.attempt?.number ?? 0) + 1;
     const sendBy = runtime.now() + CLAIM_MARGIN_MS;
     const data = { attempt: number, deadline: timestamp(sendBy + bound.timeoutMs) };
-    const claim = await commit([{ type: 'effect.started', data }]);
-    if (!claim.written) return claim.state;
-    return this.record(claim.state, number, await this.send(state, control, bound, sendBy), bound, control.rulebook);
+    return {
+      facts: [{ type: 'effect.started', data }],
+      perform: async (claimed) =>
+        this.record(claimed, number, await this.send(state, control, bound, sendBy), bound, control.rulebook),
+    };
   }
 
   /** What to record instead of sending, if the effect may not be sent. */

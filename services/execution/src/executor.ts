@@ -1,4 +1,4 @@
-import type { ActionFact, Step } from '@deedgate/contracts';
+import type { Step } from '@deedgate/contracts';
 import { type ActionState, nextStep } from '@deedgate/domain';
 import { type Ahead, KeyedQueue } from '@deedgate/ledger';
 import { Runtime, Sweep } from '@deedgate/runtime';
@@ -55,10 +55,9 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       follow,
       verify,
       link,
-      execute: (bench, state) =>
-        this.effects.execute(state, (facts) => bench.commit(state, facts).finally(this.jobs.get(state.id)?.release)),
+      execute: (_, state) => this.effects.execute(state, this.jobs.get(state.id)?.release),
     };
-    runtime.actions.ahead.set('execute', (state, ahead) => this.claimAhead(state, ahead));
+    runtime.actions.stepsAhead.set('execute', (state, ahead) => this.claimAhead(state, ahead));
     this.sweep = new Sweep(runtime, 'execution', (id) => this.advance(id));
   }
 
@@ -98,21 +97,25 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
 
   /** Drafts the claim of an effect that can start at once, and goes on with it once the claim is durable. */
   private async claimAhead(state: ActionState, ahead: Ahead): Promise<void> {
-    const slot = this.tools.bind((await this.runtime.control.current()).rulebook, state.request.tool)?.slot;
+    if (state.assessed?.look || !this.dueStep(state)) return;
+    const slot = await this.slotFor(state.request.tool);
+    const { facts, perform } = await this.effects.plan(state);
     const isFree = slot && slot.activeCount + slot.pendingCount < slot.concurrency;
-    if (!isFree || this.jobs.has(state.id) || !state.content || state.assessed?.look || !this.dueStep(state)) return;
-    await new Promise<void>((drafted) => {
-      const job: Job = { again: false, release: drafted };
-      const commit = async (facts: ActionFact[]) => {
-        const added = await ahead.add(ACTOR, facts);
-        drafted();
-        return (await added.stored) ? { state: added.state, written: true } : { state, written: false };
-      };
-      this.jobs.set(state.id, job);
-      job.done = this.work(state.id, job, () =>
-        slot(async () => this.leavesMore(state, await this.effects.execute(state, commit))),
-      );
-    });
+    if (!perform || !isFree || this.jobs.has(state.id) || this.runtime.stopping.aborted) return;
+
+    const drafting = ahead.add(ACTOR, facts).catch(() => undefined);
+    const performIfClaimed = async () => {
+      const claim = await drafting;
+      return claim !== undefined && (await claim.landed) && this.leavesMore(state, await perform(claim.state));
+    };
+    const job: Job = { again: false };
+    this.jobs.set(state.id, job);
+    job.done = this.work(state.id, job, () => slot(performIfClaimed));
+    await drafting;
+  }
+
+  private async slotFor(tool: string) {
+    return this.tools.bind((await this.runtime.control.current()).rulebook, tool)?.slot;
   }
 
   private async work(id: string, job: Job, first?: () => Promise<boolean>): Promise<void> {
@@ -144,8 +147,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     const step = this.dueStep(state);
     if (!state || !step) return undefined;
     const called = toolCalledBy(step, state);
-    const slot =
-      called === undefined ? undefined : this.tools.bind((await this.runtime.control.current()).rulebook, called)?.slot;
+    const slot = called === undefined ? undefined : await this.slotFor(called);
     if (slot && slot.activeCount >= slot.concurrency) this.jobs.get(id)?.release?.();
     return this.queueOf(slot, step === 'execute' && state.assessed?.look ? state.assessment?.resource : undefined);
   }

@@ -35,6 +35,8 @@ export class SubmissionsController {
       if (placed.earlier) existedAtFirst = placed.existed;
       return { id: placed.action, repeats: placed.repeats };
     });
-    return { action_id: state.id, status: state.status, duplicate: existedAtFirst ?? duplicate };
+    // Later steps may have shared the request's commit, and their statuses are published before this answer.
+    const { status } = (await this.runtime.actions.load(state.id)) ?? state;
+    return { action_id: state.id, status, duplicate: existedAtFirst ?? duplicate };
   }
 }

@@ -47,7 +47,7 @@ export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
     this.index = runtime.useOpenActions();
     this.holders = directoryOf(runtime.config).roles;
     this.means = { actions: runtime.actions, runs: runtime.runs, names: runtime.names, reservations };
-    runtime.actions.ahead.set('assess', (state, ahead) => this.assessAhead(state, ahead));
+    runtime.actions.stepsAhead.set('assess', (state, ahead) => this.assessAhead(state, ahead));
     this.sweep = new Sweep(
       runtime,
       'policy',
@@ -91,8 +91,12 @@ export class Assessor implements OnApplicationBootstrap, OnModuleDestroy {
     const control = await this.runtime.control.current();
     if (this.mayBeOneTooMany(state, control)) return;
     const means = { ...this.means, runs: ahead.runs, reservations: RESERVE_LATER };
-    const { state: after, stored } = await ahead.add(ACTOR, await this.assess(means, state, control, false));
-    void stored.then((isStored) => isStored && this.alertIfStranded(after));
+    const { state: after, landed } = await ahead.add(ACTOR, await this.assess(means, state, control, false));
+    // If the append fails, the message for the request wakes `advance`, which reports what goes wrong.
+    landed.then(
+      (isStored) => isStored && this.alertIfStranded(after),
+      () => undefined,
+    );
   }
 
   /** Only a newcomer to the queue can be. Near the cap, an agent's newcomers are counted one by one. */

@@ -104,8 +104,8 @@ export function searchActions(db: Database, search: Search, limit: number): Acti
     db.prepare<object, ActionRow>(
       `SELECT * FROM actions ${[source, ...rows].join(' AND ')} ORDER BY seq DESC LIMIT :limit`,
     );
-  // Where few of a segment's actions can match, the narrow index spares reading the rest.
   const dense = from([byHash ?? BY_SCAN, ...groups].join(' AND '));
+  // Where few of a segment's actions can match, the narrow index spares reading the rest.
   const sparse = byHash ? dense : from(byGroup(tallied));
   const found: ActionRow[] = [];
   for (const { segment, count } of candidates.iterate(values)) {

@@ -12,7 +12,7 @@ import { isSettled, isSettledOrAwaitsPerson, type Runtime } from '@deedgate/runt
 import type { Intake } from '../intake';
 import type { Caller } from './caller';
 import { Connections, type CurrentRun } from './connections';
-import type { Progress } from './progress';
+import type { ProgressReporter } from './progress';
 import type { Outcome } from './results';
 
 const PERSON_SECONDS = 3;
@@ -22,7 +22,7 @@ const TOOL_SECONDS = 27;
 export interface ToolCall {
   name: string;
   args: Record<string, unknown>;
-  progress?: Progress;
+  progress?: ProgressReporter;
 }
 
 const FULL_RUN: Record<string, string> = { step_budget: 'runs.max_steps', loop: 'runs.max_repeats' };
@@ -59,7 +59,7 @@ export class Gateway {
   }
 
   /** Gives a person who is at the console a moment, so that a quick approval needs no second call. */
-  async linger(outcome: Outcome, progress?: Progress): Promise<Outcome> {
+  async linger(outcome: Outcome, progress?: ProgressReporter): Promise<Outcome> {
     if (!awaitsPerson(outcome.state.status)) return outcome;
     return { ...outcome, state: await this.wait(outcome.state, PERSON_SECONDS, isSettled, progress) };
   }
@@ -105,7 +105,12 @@ export class Gateway {
   }
 
   /** Only a caller who asked for progress is woken by the changes on the way. */
-  private async wait(known: ActionState, seconds: number, until: (status: Status) => boolean, progress?: Progress) {
+  private async wait(
+    known: ActionState,
+    seconds: number,
+    until: (status: Status) => boolean,
+    progress?: ProgressReporter,
+  ) {
     const { watcher } = this.runtime;
     if (!progress) return watcher.wait(known, seconds, until);
     const deadline = performance.now() + seconds * 1000;

@@ -3,7 +3,7 @@ import type { ActionState } from '@deedgate/domain';
 import type { ServerContext } from '@modelcontextprotocol/server';
 
 /** Is shown the action each time that a call sees it move. */
-export type Progress = (state: ActionState) => void;
+export type ProgressReporter = (state: ActionState) => void;
 
 /** Each is told once the log shows it, so none is missed where several pass between two looks. */
 const MILESTONES: [message: string, reached: (state: ActionState) => boolean][] = [
@@ -15,7 +15,7 @@ const MILESTONES: [message: string, reached: (state: ActionState) => boolean][] 
 ];
 
 /** Nothing for a request without a token. There is no total, since the steps ahead are not known. */
-export function progressFor({ mcpReq }: ServerContext): Progress | undefined {
+export function progressFor({ mcpReq }: ServerContext): ProgressReporter | undefined {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   const told = new Set<string>();

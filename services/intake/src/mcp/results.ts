@@ -53,7 +53,7 @@ function wrapped(result: Json): CallToolResult {
 }
 
 /** Where files were left out, structured content is not shown either, since it may hold them again as base64. */
-function remainsOf(result: Json, files: string): CallToolResult {
+function cutResultOf(result: Json, files: string): CallToolResult {
   const note = `This result is incomplete: it was ${TOO_LARGE}.${files && ` Left out: ${files}.`}`;
   const text = textIn(result) ?? (files ? '' : JSON.stringify(result));
   return { content: (text ? [note, text] : [note]).map(textBlock) };
@@ -64,7 +64,7 @@ function answerOf(state: ActionState, { result }: Action): CallToolResult | unde
   if (result === undefined) return undefined;
   const stored = deliverableReport(state)?.raw ?? null;
   if (isJsonObject(stored) && !stored.content && typeof stored.left_out === 'string')
-    return remainsOf(result, stored.left_out);
+    return cutResultOf(result, stored.left_out);
   const raw = unpackAnswer(stored, result);
   if (!isCallToolResult(raw)) return wrapped(result);
   // The protocol's own keys describe the upstream connection, and would pass for the gate's.
