@@ -156,7 +156,7 @@ async function measure(gate, events) {
   console.table({ export: exported, verify: row(wall, cpuSeconds(usage), usage) });
 }
 
-/** The first time counts for most: after it, the actions found are cached. */
+/** The first time, the code and the disk's cache are cold. Later times take the next page, where there is one. */
 async function query(gate) {
   const [old] = (await gate.call('auditor', '/v1/audit/actions?resource=ticket:T-0')).items;
   const rows = {};
@@ -175,11 +175,16 @@ async function query(gate) {
     'review-health',
   ]) {
     const before = await gate.usage();
-    const ask = () => timed(() => gate.call('auditor', `/v1/audit/${path}`));
-    const [reply, first] = await ask();
+    let next;
+    const ask = async () => {
+      const reply = await gate.call('auditor', `/v1/audit/${path}${next ? `&cursor=${next}` : ''}`);
+      ({ next } = reply);
+      return reply;
+    };
+    const [reply, first] = await timed(ask);
     const cpu = cpuSeconds(await gate.usage()) - cpuSeconds(before);
     const times = [];
-    for (let turn = 0; turn < 9; turn++) times.push((await ask())[1]);
+    for (let turn = 0; turn < 9; turn++) times.push((await timed(ask))[1]);
     const ms = (seconds) => +(seconds * 1000).toFixed(1);
     rows[path.replace(old.id, 'ID')] = {
       items: reply.items?.length ?? '',

@@ -19,6 +19,8 @@ function claim(folder: string, name: string): Database {
       // A power cut may lose the last batches, which the log then supplies again.
       db.pragma('synchronous = NORMAL');
       db.pragma('cache_size = -4000');
+      // A page that many batches change is then copied once.
+      db.pragma('wal_autocheckpoint = 8000');
       return db;
     } catch (error) {
       db.close();

@@ -5,7 +5,9 @@ import { BATCH } from '../streams';
 
 type Row = [position: number, stream: string, revision: number, id: string, type: string, body: string];
 
-const LOG = `SELECT position, stream, revision, id, type, body FROM events WHERE stream NOT GLOB '${KEY_STREAM_PREFIX}*'`;
+const IN_LOG = `FROM events WHERE stream NOT GLOB '${KEY_STREAM_PREFIX}*'`;
+const LOG = `SELECT position, stream, revision, id, type, body ${IN_LOG}`;
+const AFTER = 'AND position > ? ORDER BY position LIMIT ?';
 
 export const toPosition = (row: number): Position => String(row).padStart(16, '0');
 
@@ -29,25 +31,23 @@ const toEntry = ([row, stream, revision, id, type, body]: Row): LogEntry => ({
 
 /** Reads the events in the order in which they were committed. */
 export function logTable(db: Database) {
-  const selectAfter = db.prepare<[number], Row>(`${LOG} AND position > ? ORDER BY position`).raw();
+  const selectAfter = db.prepare<[number, number], Row>(`${LOG} ${AFTER}`).raw();
+  const sizeAfter = db
+    .prepare<[number, number], number>(`SELECT total(size) FROM (SELECT octet_length(body) AS size ${IN_LOG} ${AFTER})`)
+    .pluck();
   const selectAt = db.prepare<[number], Row>(`${LOG} AND position = ?`).raw();
   const selectLast = db.prepare<[], Row>(`${LOG} ORDER BY position DESC LIMIT 1`).raw();
   const selectEnd = db.prepare<[], number | null>('SELECT max(position) FROM events').pluck();
 
-  function after(row: number, limit: number, characters = Infinity): LogEntry[] {
-    const entries: LogEntry[] = [];
-    if (limit <= 0) return entries;
-    for (const found of selectAfter.iterate(row)) {
-      const entry = toEntry(found);
-      characters -= entry.body.length;
-      if (entries.push(entry) >= limit || characters <= 0) break;
-    }
-    return entries;
-  }
+  const after = (row: number, limit: number) => selectAfter.all(row, Math.max(limit, 0)).map(toEntry);
 
   return {
     after,
-    batchAfter: (row: number) => after(row, BATCH.entries, BATCH.characters),
+    batchAfter(row: number): LogEntry[] {
+      let limit = BATCH.entries;
+      while (limit > 1 && (sizeAfter.get(row, limit) ?? 0) > BATCH.characters) limit >>= 1;
+      return after(row, limit);
+    },
     at(position: Position): LogEntry | undefined {
       const found = isPosition(position) ? selectAt.get(Number(position)) : undefined;
       return found && toEntry(found);

@@ -8,6 +8,7 @@ export const RUNS_SCHEMA = `
     seq INTEGER PRIMARY KEY, run TEXT UNIQUE, agent TEXT, subject TEXT, first_action TEXT, steps INTEGER,
     started_at INTEGER, updated_at INTEGER
   );
+  CREATE INDEX runs_by_subject ON runs (substr(subject, -6));
   CREATE TABLE failures (seq INTEGER, kind TEXT, source TEXT, PRIMARY KEY (seq, kind, source)) WITHOUT ROWID;
 `;
 
@@ -40,9 +41,10 @@ export function searchRuns(
   limit: number,
 ): RunRow[] {
   const failed = failure ? "AND seq IN (SELECT seq FROM failures WHERE :failure IN (kind, 'any'))" : '';
+  const forUser = subject ? 'AND substr(subject, -6) = substr(:subject, -6) AND subject = :subject' : '';
   const search = db.prepare<object, RunRow>(`
     SELECT *, (SELECT group_concat(DISTINCT kind) FROM failures WHERE seq = runs.seq) AS failures FROM runs
-    WHERE seq < coalesce(:before, 1e15) AND (:subject IS NULL OR subject = :subject) AND (:agent IS NULL OR agent = :agent)
+    WHERE seq < coalesce(:before, 1e15) ${forUser} AND (:agent IS NULL OR agent = :agent)
       AND started_at BETWEEN coalesce(:since, -1e15) AND coalesce(:until, 1e15) ${failed}
     ORDER BY seq DESC LIMIT :limit`);
   return search.all({ subject, agent, failure, since, until, before, limit });

@@ -28,7 +28,7 @@ const ROUTINE = new Set<string>([
 /** Ids, keyed hashes and times. Answers are filled in from the streams, so erasure has nothing to purge here. */
 export const trailProjection: Projection = {
   name: 'audit-trail',
-  version: 3,
+  version: 4,
   schema: SCHEMA + ACTIONS_SCHEMA + RUNS_SCHEMA + DRIFT_SCHEMA + VOTES_SCHEMA,
   applier(db) {
     const actions = new ActionWriter(db);
