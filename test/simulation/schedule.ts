@@ -26,7 +26,7 @@ export class Schedule {
   /** The log's events, parsed, each with its true time and its place. */
   private readonly events = [];
   private readonly statuses = new Map();
-  private readonly errors = [];
+  private readonly errors = new Set();
 
   constructor(
     seed,
@@ -122,7 +122,7 @@ export class Schedule {
   /** Refusals and injected faults are in order. Any other error is a finding. */
   failed(error) {
     if (error instanceof Problem) this.note('refusal', error.code);
-    else if (!(error instanceof InjectedFault)) this.errors.push(`unexpected error: ${error?.stack ?? error}`);
+    else if (!(error instanceof InjectedFault)) this.errors.add(`unexpected error: ${error?.stack ?? error}`);
   }
 
   note(group, name) {
