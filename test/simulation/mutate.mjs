@@ -18,7 +18,7 @@ async function bySimulation(folder, mutant) {
   if (!failure) return undefined;
   const [again] = jsonFrom(file, '--runs', '1', '--seed', String(failure.seed), '--json').failures;
   assert.deepEqual(again, failure, 'The seed did not reproduce its failure');
-  return `seed ${failure.seed}: ${failure.broken[0].replace(/act_\w+/g, 'an action')}`;
+  return `seed ${failure.seed}: ${failure.broken[0].split('\n')[0].replace(/act_\w+/g, 'an action')}`;
 }
 
 /** Runs the table test of `canExecute` on each mutant, in one go. Gives the first row that fails for each. */
