@@ -1,6 +1,6 @@
 // Plays recorded runs to a gate, however its requests and approvals travel.
 import { awaitsPerson } from 'deedgate/sdk';
-import canonicalize from 'canonicalize';
+import { stringify } from 'safe-stable-stringify';
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { WRITES } from './shop.mjs';
@@ -13,7 +13,7 @@ const CUSTOMERS_AT_ONCE = 16;
  */
 const keyOf = (run, call) =>
   createHash('sha256')
-    .update(canonicalize([run.run_id, call.tool, call.arguments]))
+    .update(stringify([run.run_id, call.tool, call.arguments]))
     .digest('hex');
 
 async function playRun(run, { shop, submit, approve }) {

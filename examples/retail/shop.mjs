@@ -1,5 +1,5 @@
 // A stand-in shop. It answers each call as the recording did, and keeps its own watch on what the gate sends it.
-import canonicalize from 'canonicalize';
+import { stringify } from 'safe-stable-stringify';
 import { NotPerformed } from 'deedgate/sdk/webhook';
 import jsonc from 'jsonc-parser';
 
@@ -72,7 +72,7 @@ export class Shop {
 
   #answer(tool, payload, { userId }) {
     const call = this.#expected.get(userId);
-    if (call?.tool === tool && canonicalize(call.arguments) === canonicalize(payload)) {
+    if (call?.tool === tool && stringify(call.arguments) === stringify(payload)) {
       if (isRefusal(call)) throw new NotPerformed(call.result);
       this.#remember(call);
       return replyTo(call);
