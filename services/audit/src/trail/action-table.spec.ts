@@ -35,7 +35,7 @@ function fill(db) {
         status: earlier.status === 'succeeded' ? 'undone' : 'rejected',
         resource: hashOf(`thing${at % 4}`),
       });
-      writer.addReviewer(earlier, `lead${at % 4}`);
+      earlier.reviewers += reviewerTag(`lead${at % 4}`);
     }
     if (at % 251 === 0) writer.flush();
   }
