@@ -42,12 +42,25 @@ async function classpath() {
   return cached();
 }
 
+// Below the range that systems give to other sockets, so that none takes the port before its user listens. Each Jest
+// worker goes through a block of its own.
+const PORTS_IN_BLOCK = 1000;
+const FIRST_PORT = 12_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 20) * PORTS_IN_BLOCK;
+let lastOffset = Math.floor(Math.random() * PORTS_IN_BLOCK);
+
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+  for (;;) {
+    const port = FIRST_PORT + (++lastOffset % PORTS_IN_BLOCK);
+    const server = createServer().listen(port, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+    } catch (error) {
+      if (error.code === 'EADDRINUSE') continue;
+      throw error;
+    }
+    await once(server.close(), 'close');
+    return port;
+  }
 }
 
 function propertiesFor({ port, controllerPort, folder, listeners }) {
