@@ -1,5 +1,6 @@
 import { type ClientOptions, type Outgoing, type Reply, ReviewerClient } from '@deedgate/sdk';
-import { readText, send } from './http';
+import { text } from 'node:stream/consumers';
+import { send } from './http';
 
 /** How a client command finds the gate. Whoever typed it would sooner see an error than wait for retries. */
 function clientOptions(): ClientOptions {
@@ -14,7 +15,7 @@ class CommandLineClient extends ReviewerClient {
     return {
       status: response.statusCode ?? 0,
       headers: { get: (name) => response.headers[name]?.toString() ?? null },
-      text: () => readText(response),
+      text: () => text(response),
     };
   }
 }

@@ -11,11 +11,3 @@ export function send(url: URL, options: RequestOptions, body?: string | Buffer):
     sent.on('error', reject).end(body);
   });
 }
-
-/** The whole body. `node:stream/consumers` sets up an iterator and a decoder for each, which shows in a bridged call. */
-export const readText = (response: IncomingMessage) =>
-  new Promise<string>((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    response.on('data', (chunk: Buffer) => chunks.push(chunk));
-    response.on('end', () => resolve(Buffer.concat(chunks).toString())).on('error', reject);
-  });

@@ -4,8 +4,9 @@ import { createParser } from 'eventsource-parser';
 import type { OutgoingHttpHeaders } from 'node:http';
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readText, send } from '../http';
+import { send } from '../http';
 import { print } from '../terminal';
 
 /** The gate answers every call within about half a minute. */
@@ -49,8 +50,7 @@ function settings() {
 async function post(url: URL, headers: OutgoingHttpHeaders, body: Buffer, notify: (line: string) => void) {
   const response = await send(url, { method: 'POST', headers, timeout: TIMEOUT_MS }, body);
   const status = response.statusCode ?? 0;
-  if (!response.headers['content-type']?.startsWith('text/event-stream'))
-    return { status, body: await readText(response) };
+  if (!response.headers['content-type']?.startsWith('text/event-stream')) return { status, body: await text(response) };
   let last: string | undefined;
   const parser = createParser({ onEvent: ({ data }) => (peek(data).method ? notify(data) : (last = data)) });
   for await (const chunk of response.setEncoding('utf8')) parser.feed(String(chunk));

@@ -1,5 +1,5 @@
 import { jsonBodyOf } from '@deedgate/auth';
-import { type Agent, type Json, Problem } from '@deedgate/contracts';
+import { type Agent, type Json, jsonIn, Problem } from '@deedgate/contracts';
 import type { Runtime } from '@deedgate/runtime';
 import {
   classifyInboundRequest,
@@ -44,11 +44,7 @@ const Addressed = z.object({ id: z.union([z.string(), z.int()]), method: z.strin
 
 /** What a lenient parser makes of a message: enough to tell its sender which one was refused. */
 function addressOf({ body }: FastifyRequest): Partial<z.infer<typeof Addressed>> {
-  try {
-    return Addressed.parse(JSON.parse(String(body)));
-  } catch {
-    return {};
-  }
+  return Addressed.safeParse(jsonIn(String(body))).data ?? {};
 }
 
 /** A call is refused with a result, which reaches the model, so that it can follow the advice. */
