@@ -17,6 +17,12 @@ const ASSESS = 'assessments.requested';
 const assess = (key, data?) => message(ASSESS, key, data);
 const cloudEvent = (data) => JSON.stringify({ specversion: '1.0', id: '1', source: '/test', type: 'test', data });
 
+/** In the order of their records, and each once, since a letter may be sent twice. */
+const lettersTo = (app) =>
+  [...new Map(app.payloads('audit').map((letter) => [letter.offset, letter])).values()].sort(
+    (a, b) => a.offset - b.offset,
+  );
+
 /** A stand-in for snappy: a raw block that holds its input as one literal, which a broker can unpack. */
 function snappy({ buffer }) {
   const length = [];
@@ -173,8 +179,8 @@ describeWith(kafka, 'the Kafka bus', () => {
       [...bad.map(([, value]) => value), cloudEvent({ key: 'good' })].map((value) => ({ key: 'SECRET', value })),
     );
     await untilCommitted('10');
-    await eventually(() => expect(app.payloads('audit')).toHaveLength(bad.length));
-    expect(app.payloads('audit').toSorted((a, b) => a.offset - b.offset)).toEqual(
+    await eventually(() => expect(lettersTo(app)).toHaveLength(bad.length));
+    expect(lettersTo(app)).toEqual(
       bad.map(([reason], n) => ({ service: 'policy', topic: prefix + ASSESS, partition: 0, offset: `${n}`, reason })),
     );
     expect(app.payloads().at(-1)).toEqual({ key: 'good' });
@@ -201,12 +207,10 @@ describeWith(kafka, 'the Kafka bus', () => {
     await untilCommitted('4');
     expect(app.payloads()).toEqual([{ key: 'unpacked by the broker' }, { key: 'gzip' }]);
     await eventually(() =>
-      expect(
-        app
-          .payloads('audit')
-          .map(({ offset, reason }) => `${offset} ${reason}`)
-          .sort(),
-      ).toEqual(['1 unreadable_compression', '2 unreadable_compression']),
+      expect(lettersTo(app).map(({ offset, reason }) => `${offset} ${reason}`)).toEqual([
+        '1 unreadable_compression',
+        '2 unreadable_compression',
+      ]),
     );
   });
 

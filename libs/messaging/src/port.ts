@@ -23,7 +23,7 @@ export interface Lease {
 }
 
 export interface Bus {
-  /** Resolves once the broker has every message. Rejects if it may not. */
+  /** Resolves once the broker has every message, some perhaps twice. Rejects if it may not. */
   publish(messages: Message[]): Promise<void>;
 
   /** The Nest transport that delivers to one service's `@Consumes` handlers, as its own consumer group. */
