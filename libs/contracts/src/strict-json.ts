@@ -23,8 +23,21 @@ interface Flaw {
 
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** Reports what `JSON.parse` lets through in silence. `found` must throw on `depth`, to end the descent. */
-function inspect(text: string, found: (flaw: Flaw) => void): void {
+/** An escaped surrogate, or a number with enough digits to be an unsafe integer. */
+const SUSPECT = /\\ud|\d{16}/;
+
+const isWithin = (value: Json, depth: number): boolean =>
+  typeof value !== 'object' ||
+  value === null ||
+  (depth > 0 && Object.values(value).every((inner) => isWithin(inner, depth - 1)));
+
+/** Most JSON is written just as `JSON.stringify` would write it back, so parsing it can have lost nothing. */
+const isPlainlySound = (text: string, value: Json) =>
+  isWithin(value, LIMITS.depth) && JSON.stringify(value) === text && !SUSPECT.test(text);
+
+/** Reports what `JSON.parse` let through in silence. `found` must throw on `depth`, to end the descent. */
+function inspect(text: string, parsed: Json, found: (flaw: Flaw) => void): void {
+  if (isPlainlySound(text, parsed)) return;
   const keys: (Set<string> | undefined)[] = [];
   const enter = (seen: Set<string> | undefined, offset: number, path: () => JSONPath) => {
     if (keys.push(seen) > LIMITS.depth) found({ kind: 'depth', path: path().slice(0, 3), offset, length: 1 });
@@ -65,7 +78,7 @@ export function parseRequestJson(text: string): Json {
   } catch (error) {
     throw invalidFields([{ field: 'body', message: `is not JSON (${String(error)})` }]);
   }
-  inspect(text, ({ kind, path }) => {
+  inspect(text, value, ({ kind, path }) => {
     throw invalidFields([{ field: path.join('.') || 'body', message: ADVICE[kind] }]);
   });
   return value;
@@ -80,7 +93,7 @@ export function parseResultJson(text: string): Json {
   let copied = 0;
   try {
     const value = parseJson(text);
-    inspect(text, ({ kind, offset, length }) => {
+    inspect(text, value, ({ kind, offset, length }) => {
       if (kind === 'depth' || kind === 'duplicate') throw new RangeError(kind);
       if (kind !== 'rounded') return;
       exact += `${text.slice(copied, offset)}"${text.slice(offset, offset + length)}"`;
