@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { unique } from '../support/callers';
 import { useGate } from '../support/gate';
 import { eventually } from '../support/wait';
@@ -14,9 +15,14 @@ async function commitsOf(work) {
   const { store } = gate.runtime;
   const stop = new AbortController();
   const commits = [];
-  const note = (entries) => void commits.push(entries.map(({ type }) => type));
-  const following = store.follow(await store.head(), note, stop.signal);
+  let reached = await store.head();
+  const note = (entries) => {
+    commits.push(entries.map(({ type }) => type));
+    reached = entries.at(-1).position;
+  };
+  const following = store.follow(reached, note, stop.signal);
   await work();
+  await eventually(async () => expect(reached).toBe(await store.head()));
   stop.abort();
   await following;
   return commits;
@@ -54,6 +60,21 @@ test('nothing comes of a request that could not be stored', async () => {
   const action = await gate.submit('add_tag', { tag }, { run_id });
   expect([action.status, action.duplicate]).toEqual(['succeeded', false]);
   expect(gate.receiver.effectsOf(action)).toHaveLength(1);
+});
+
+test('a read is not made until its request is stored, and then once', async () => {
+  const sent = gate.receiver.deliveries.length;
+  intercept('action.requested', () => Promise.reject(new Error('The store is down')));
+  expect((await gate.submit('get_ticket', { id: 'T-1' })).http).toBe(503);
+
+  let sentBeforeStored;
+  intercept('action.assessed', async (append) => {
+    await sleep(50);
+    sentBeforeStored = gate.receiver.deliveries.length;
+    return append();
+  });
+  expect((await gate.submit('get_ticket', { id: 'T-1' })).status).toBe('succeeded');
+  expect([sentBeforeStored, gate.receiver.deliveries.length]).toEqual([sent, sent + 1]);
 });
 
 test.each(['action.requested', 'run.stepped', 'action.assessed', 'effect.started'])(

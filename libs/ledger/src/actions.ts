@@ -34,7 +34,7 @@ const ACTION = new StreamKind<ActionState, ActionFact>({ facts: ActionFact, evol
 
 export const noSuchAction = () => new Problem(404, 'action_not_found', 'There is no such action.');
 
-const STEPS_AHEAD = ['assess', 'execute'] as const;
+const STEPS_AHEAD = ['assess', 'read', 'execute'] as const;
 
 /** A service's means to take its step ahead of its message, on an action whose last events are not stored yet. */
 export interface Ahead {

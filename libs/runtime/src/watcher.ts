@@ -1,4 +1,4 @@
-import { actionStream, awaitsPerson, CONTROL_STREAM, isOpen, type Status } from '@deedgate/contracts';
+import { actionStream, awaitsPerson, CONTROL_STREAM, isOpen, type LogEvent, type Status } from '@deedgate/contracts';
 import type { ActionState } from '@deedgate/domain';
 import type { LogEntry } from '@deedgate/event-store';
 import { decode } from '@deedgate/ledger';
@@ -21,7 +21,9 @@ export class Watcher {
   constructor(private readonly runtime: Runtime) {}
 
   async start(): Promise<void> {
-    const { store, stopping, log } = this.runtime;
+    const { store, ledger, stopping, log } = this.runtime;
+    // This process's own appends are heard of here first, before the indexes and the relay take their turn.
+    ledger.listeners.add(({ events }) => this.wake(events.at(-1)));
     stopping.addEventListener('abort', () => {
       for (const waiters of this.waiters.values()) for (const { wake } of waiters) wake();
     });
@@ -66,9 +68,12 @@ export class Watcher {
     for (const entry of entries) {
       // Reading control is what makes a process drop an erased user's keys.
       if (entry.stream === CONTROL_STREAM) this.runtime.control.current().catch(() => undefined);
-      const waiters = this.waiters.get(entry.stream);
-      const status = waiters && decode(entry).progress?.status;
-      if (status) for (const { until, wake } of waiters) if (until(status)) wake();
+      if (this.waiters.has(entry.stream)) this.wake(decode(entry));
     }
+  }
+
+  private wake(event: LogEvent | undefined): void {
+    if (!event?.progress) return;
+    for (const { until, wake } of this.waiters.get(event.stream) ?? []) if (until(event.progress.status)) wake();
   }
 }

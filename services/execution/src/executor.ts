@@ -57,6 +57,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       link,
       execute: (_, state) => this.effects.execute(state, this.jobs.get(state.id)?.release),
     };
+    runtime.actions.stepsAhead.set('read', (state, ahead) => this.readOnceStored(state, ahead));
     runtime.actions.stepsAhead.set('execute', (state, ahead) => this.claimAhead(state, ahead));
     this.sweep = new Sweep(runtime, 'execution', (id) => this.advance(id));
   }
@@ -93,6 +94,14 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((release) => (timer = setTimeout((job.release = release), HOLD_MESSAGE_MS)));
     clearTimeout(timer);
+  }
+
+  /** A read needs no claim, but nothing is called for a request that the log may never hold. */
+  private async readOnceStored({ id }: ActionState, ahead: Ahead): Promise<void> {
+    (await ahead.add(ACTOR, [])).landed.then(
+      (isStored) => isStored && this.advance(id),
+      () => undefined,
+    );
   }
 
   /** Drafts the claim of an effect that can start at once, and goes on with it once the claim is durable. */

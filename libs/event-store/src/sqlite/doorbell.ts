@@ -49,7 +49,9 @@ export class Doorbell {
     };
   }
 
+  /** Rings once more, for a commit whose ring was still to come. */
   close(): void {
+    this.ring();
     closeSync(this.descriptor);
   }
 }

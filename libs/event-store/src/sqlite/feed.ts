@@ -37,11 +37,11 @@ export class Feed {
   ) {}
 
   committed({ entries, start, end }: Commit): void {
+    // The writers go first, and what they and the followers append next then shares a commit.
+    setImmediate(this.announce);
     if (this.followers.size === 0) return;
     if (start === this.through) this.keep(entries, start, end);
     this.end = end;
-    // The writers go first, and what they and the followers append next then shares a commit.
-    setImmediate(this.wakeAll);
   }
 
   follow: EventStore['follow'] = async (after, handle, signal) => {
@@ -152,7 +152,12 @@ export class Feed {
     }).catch(this.onTrouble);
   };
 
-  private readonly wakeAll = (): void => {
-    for (const follower of this.followers) follower.wake?.();
+  private readonly announce = (): void => {
+    if (!this.closed) this.doorbell.ring();
+    this.wakeAll();
   };
+
+  private wakeAll(): void {
+    for (const follower of this.followers) follower.wake?.();
+  }
 }

@@ -17,7 +17,6 @@ export async function openSqliteStore(dataDir: string, onTrouble: (error: Error)
   const doorbell = new Doorbell(dataDir, onTrouble);
   const feed = new Feed(log, doorbell, onTrouble);
   const writer = new GroupCommit(streams, (commit) => {
-    doorbell.ring();
     feed.committed(commit);
     wal.recycleIfFull(commit.entries);
   });
