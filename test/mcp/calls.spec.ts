@@ -14,15 +14,22 @@ const gate = useGate((config) => {
     ...read,
     input: { properties: { anything: true, zone: { type: 'string', 'x-mcp-header': 'Zone' } } },
   };
+  config.connectors.modern = { ...config.connectors.upstream, env: { LEGACY: 'reject' } };
+  config.tools.modern_reply = { ...read, connector: 'modern', operation: 'reply' };
   config.tools.long_id = read;
   config.tools.guarded = { ...read, operation: 'reply' };
   config.policy.grants.push(
-    { id: 'upstream', agents: ['agent'], tools: ['reply', 'long_id'] },
+    { id: 'upstream', agents: ['agent'], tools: ['reply', 'modern_reply', 'long_id'] },
     { id: 'guarded', agents: ['agent'], tools: ['guarded'], result: 'result.owner == user' },
   );
 });
 const connect = useClients();
 const status = (client, { id }) => client.call('deedgate_status', { action_id: id });
+
+const envelope = {
+  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+  'io.modelcontextprotocol/clientCapabilities': {},
+};
 
 /** A proposal that waits, made without the seconds for which an MCP call lingers. */
 const waitingNote = (text = unique()) => gate.submit('post_note', { text });
@@ -60,6 +67,21 @@ describe('results', () => {
   ])('an answer that repeats its result %s comes back as it was', async (_, answer) => {
     const { content, structuredContent } = await (await connect(gate.url)).call('reply', answer);
     expect({ content, structuredContent }).toEqual(answer);
+  });
+
+  test.each([
+    ['2025-11-25', {}, { result: [1, 2] }],
+    ['2026-07-28', envelope, [1, 2]],
+  ])("a simple call of %s is answered just as the library's server answers it", async (revision, _meta, structured) => {
+    const headers = { 'mcp-protocol-version': revision, 'mcp-method': 'tools/call', 'mcp-name': 'modern_reply' };
+    const replyTo = async (more) => {
+      const params = { name: 'modern_reply', arguments: { content: [], structuredContent: [1, 2] }, _meta, ...more };
+      const call = JSON.stringify({ jsonrpc: '2.0', id: 'a', method: 'tools/call', params });
+      return JSON.parse(JSON.stringify(await postRaw(gate.url, call, headers)).replace(/act_\w+/g, 'ID'));
+    };
+    const simple = await replyTo({});
+    expect(simple.result).toMatchObject({ content: texts('[1,2]'), structuredContent: structured });
+    expect(simple).toEqual(await replyTo({ not_simple: true }));
   });
 
   test("a webhook's JSON becomes text and structured content", async () => {
@@ -214,6 +236,7 @@ describe('awkward input', () => {
     ['{"amount":9007199254740993}', /arguments\.amount: .*send it as a string/],
     ['{"amount":1,"note":"\\ud83d"}', /arguments\.note: .*emoji/],
     ['{"amount":1,"amount":900}', /arguments\.amount: appears twice/],
+    [`{"a":${'['.repeat(62)}${']'.repeat(62)}}`, /nested more than 64/],
     [`{"a":${'['.repeat(5000)}${']'.repeat(5000)}}`, /nested more than 64/],
   ])('arguments that cannot be read exactly are refused with advice (%#)', async (args, advice) => {
     const { http, id, result } = await postRaw(gate.url, callText('refund', args, 7));
@@ -263,11 +286,7 @@ describe('awkward input', () => {
     ['read_inbox', 200],
     ['get_ticket', 400],
   ])('a call of 2026 for read_inbox whose header names %s is answered %i', async (named, http) => {
-    const _meta = {
-      'io.modelcontextprotocol/protocolVersion': '2026-07-28',
-      'io.modelcontextprotocol/clientCapabilities': {},
-    };
-    const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'read_inbox', _meta } };
+    const call = { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'read_inbox', _meta: envelope } };
     const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': named };
     expect((await postRaw(gate.url, JSON.stringify(call), headers)).http).toBe(http);
   });

@@ -14,9 +14,11 @@ export interface Caller {
   streams: boolean;
 }
 
-function headerOf({ headersDistinct }: IncomingMessage, name: string): string | undefined {
-  const [value, another] = headersDistinct[name.toLowerCase()] ?? [];
+function headerOf(request: IncomingMessage, name: string): string | undefined {
+  const value = request.headers[name.toLowerCase()]?.toString();
   if (value === undefined) return undefined;
+  // Node joins the values of a repeated header with commas.
+  const another = value.includes(',') ? request.headersDistinct[name.toLowerCase()]?.[1] : undefined;
   // Node gives a header's bytes as Latin-1.
   const bytes = Buffer.from(value, 'latin1');
   const text = bytes.toString();

@@ -12,10 +12,8 @@ import {
   type RequestId,
   type McpServerFactory,
   SUPPORTED_PROTOCOL_VERSIONS,
-  type Transport,
   validateOriginHeader,
 } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
 import { PassThrough, type Readable } from 'node:stream';
@@ -24,8 +22,7 @@ import type { Intake } from '../intake';
 import { type Caller, callerOf } from './caller';
 import { Gateway } from './gateway';
 import { refusal } from './results';
-import { serverFor } from './server';
-import { asksForTasks } from './tasks';
+import { type Send, Server } from './server';
 
 interface Answer {
   status: number;
@@ -63,26 +60,17 @@ function refused(request: FastifyRequest, { status, message }: Problem): Answer 
   );
 }
 
-/**
- * Serves one request over a transport that is only a function call. The library's HTTP transport for 2025 ties a session
- * to one process, and the one for 2026 costs several times as much as this. The reply becomes an event
- * stream only if a notification comes before the response.
- */
-function exchange(servers: McpServerFactory, request: JSONRPCRequest): Promise<string | Readable> {
+/** The reply to one request. It becomes an event stream only if a notification comes before the response. */
+function replyOf(serve: (send: Send) => Promise<void>): Promise<string | Readable> {
   return new Promise((resolve, reject) => {
     let events: PassThrough | undefined;
-    const transport: Transport = {
-      start: () => Promise.resolve().then(() => transport.onmessage?.(request)),
-      send(message) {
-        const [json, isResponse] = [JSON.stringify(message), !('method' in message)];
-        if (!isResponse) events ??= new PassThrough();
-        events?.write(`event: message\ndata: ${json}\n\n`);
-        if (isResponse) events?.end();
-        return Promise.resolve(resolve(events ?? json));
-      },
-      close: () => Promise.resolve(),
-    };
-    serveStdio(servers, { transport, onerror: reject });
+    serve((message) => {
+      const [json, isResponse] = [JSON.stringify(message), !('method' in message)];
+      if (!isResponse) events ??= new PassThrough();
+      events?.write(`event: message\ndata: ${json}\n\n`);
+      if (isResponse) events?.end();
+      return Promise.resolve(resolve(events ?? json));
+    }).catch(reject);
   });
 }
 
@@ -107,13 +95,10 @@ async function byHandler(servers: McpServerFactory, request: FastifyRequest, par
 
 /** Streamable HTTP, for the revisions of 2025 and of 2026. */
 export class Endpoint {
-  private readonly gateway;
+  private readonly server;
 
-  constructor(
-    private readonly runtime: Runtime,
-    intake: Intake,
-  ) {
-    this.gateway = new Gateway(runtime, intake);
+  constructor(runtime: Runtime, intake: Intake) {
+    this.server = new Server(runtime, new Gateway(runtime, intake));
   }
 
   async answer(agent: Agent, request: FastifyRequest): Promise<Answer> {
@@ -130,26 +115,24 @@ export class Endpoint {
   }
 
   private async route(caller: Caller, request: FastifyRequest, body: Json): Promise<Answer> {
-    const servers =
-      (withTasks: boolean, who = caller) =>
-      () =>
-        serverFor(this.runtime, this.gateway, who, withTasks);
+    const serve = (message: JSONRPCRequest, isModern: boolean) =>
+      replyOf((send) => this.server.serve(caller, message, isModern, send));
     const version = header(request, 'mcp-protocol-version');
     const route = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body });
     if (route.kind === 'modern' && route.messageKind === 'request') {
       const { message } = route;
-      if (isPlainCall(request, message))
-        return { status: 200, body: await exchange(servers(asksForTasks(message)), message) };
+      if (isPlainCall(request, message)) return { status: 200, body: await serve(message, true) };
       if (message.method === 'subscriptions/listen')
         return errorAnswer(404, message.id, ProtocolErrorCode.MethodNotFound, 'The gate announces no changes.');
     }
-    if (route.kind !== 'legacy') return byHandler(servers(true, { ...caller, streams: false }), request, body);
+    if (route.kind !== 'legacy')
+      return byHandler(this.server.factory({ ...caller, streams: false }, true), request, body);
     if (Array.isArray(body))
       return errorAnswer(400, null, ProtocolErrorCode.InvalidRequest, 'Send one message in a request, not a batch.');
     if (!isJSONRPCRequest(body)) return { status: 202 };
     const opens = body.method === 'initialize';
     if (!opens && version !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(version))
       return errorAnswer(400, body.id, ProtocolErrorCode.InvalidRequest, `Unsupported protocol version: ${version}`);
-    return { status: 200, body: await exchange(servers(false), body), session: opens ? randomUUID() : undefined };
+    return { status: 200, body: await serve(body, false), session: opens ? randomUUID() : undefined };
   }
 }

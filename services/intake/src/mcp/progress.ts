@@ -1,6 +1,8 @@
 import { awaitsPerson } from '@deedgate/contracts';
 import type { ActionState } from '@deedgate/domain';
-import type { ServerContext } from '@modelcontextprotocol/server';
+import type { Notification, ProgressToken } from '@modelcontextprotocol/server';
+
+export type Notify = (notification: Notification) => Promise<void>;
 
 /** Is shown the action each time that a call sees it move. */
 export type ProgressReporter = (state: ActionState) => void;
@@ -15,8 +17,7 @@ const MILESTONES: [message: string, reached: (state: ActionState) => boolean][] 
 ];
 
 /** Nothing for a request without a token. There is no total, since the steps ahead are not known. */
-export function progressFor({ mcpReq }: ServerContext): ProgressReporter | undefined {
-  const progressToken = mcpReq._meta?.progressToken;
+export function progressFor(progressToken: ProgressToken | undefined, notify: Notify): ProgressReporter | undefined {
   if (progressToken === undefined) return undefined;
   const told = new Set<string>();
   return (state) => {
@@ -24,7 +25,7 @@ export function progressFor({ mcpReq }: ServerContext): ProgressReporter | undef
       if (told.has(message) || !reached(state)) continue;
       const params = { progressToken, progress: told.add(message).size, message };
       // Losing a notification must not lose the result.
-      mcpReq.notify({ method: 'notifications/progress', params }).catch(() => undefined);
+      notify({ method: 'notifications/progress', params }).catch(() => undefined);
     }
   };
 }

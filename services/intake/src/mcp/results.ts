@@ -21,7 +21,7 @@ export const refusal = (message: string): CallToolResult => ({
   isError: true,
 });
 
-const UNAVAILABLE =
+export const UNAVAILABLE =
   'The gate could not complete this, and may or may not have recorded it. The same call is safe to send again.';
 
 /** The library sends a client an error's own text, which might name the store. Only a Problem is fit for that. */
@@ -73,6 +73,12 @@ function answerOf(state: ActionState, { result }: Action): CallToolResult | unde
   return { content, structuredContent, isError, _meta: Object.fromEntries(own) };
 }
 
+/** A result's content, with its structured content as text if it has no other. */
+export const withStructureAsText = ({ content, structuredContent }: CallToolResult) =>
+  structuredContent === undefined || content.some(({ type }) => type === 'text')
+    ? content
+    : [...content, textBlock(JSON.stringify(structuredContent))];
+
 function adviceOn({ status, denial }: Action): string | undefined {
   if (denial?.code === 'reason_required') return `Give it as the argument ${REASON_ARGUMENT}.`;
   return isOpen(status) || status === 'unknown'
@@ -107,11 +113,5 @@ export function resultOf({ state, duplicate = false, later, advice }: Outcome): 
     return { ...answer, content: later ? [note(), ...answer.content] : answer.content, _meta };
   }
   // Some clients show a model structured content in place of the text, which would hide the note.
-  const { content = [], structuredContent } = answer ?? {};
-  const unsaid = structuredContent !== undefined && !content.some(({ type }) => type === 'text');
-  return {
-    content: [note(), ...content, ...(unsaid ? [textBlock(JSON.stringify(structuredContent))] : [])],
-    isError,
-    _meta,
-  };
+  return { content: [note(), ...(answer ? withStructureAsText(answer) : [])], isError, _meta };
 }

@@ -18,7 +18,6 @@ const taskOf = (state: ActionState) => ({
   pollIntervalMs: POLL_MS,
 });
 
-/** Installing the extension doubles what a server costs to make, so a call that cannot become a task goes without. */
 export function asksForTasks({ params }: JSONRPCRequest): boolean {
   const capabilities = params?._meta?.[CLIENT_CAPABILITIES_META_KEY];
   const extensions = isJsonObject(capabilities) && capabilities.extensions;
