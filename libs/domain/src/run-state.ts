@@ -72,11 +72,12 @@ export function takeStep(run: RunState, step: RunStep, budget: Rulebook['runs'])
 export function takeSteps(before: RunState, asked: { step: RunStep; budget: Rulebook['runs'] }[]): RunFact[] {
   const facts: RunFact[] = [];
   let run = before;
-  for (const { step, budget } of asked) {
+  for (const [index, { step, budget }] of asked.entries()) {
     const [fact] = takeStep(run, step, budget);
-    if (fact) facts.push(fact);
-    if (fact?.type === 'run.stepped') run = withStep(run, step);
-    else if (fact) break;
+    if (!fact) continue;
+    facts.push(fact);
+    if (fact.type === 'run.stopped' || index === asked.length - 1) break;
+    run = withStep(run, step);
   }
   return facts;
 }

@@ -6,6 +6,7 @@ import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tuneEngine } from '../engine';
 import { send } from '../http';
 import { print } from '../terminal';
 
@@ -83,6 +84,7 @@ function failure({ id = null, method }: JsonObject, message: string): string {
 /** Passes each line on byte for byte, so that the gate judges what the client wrote, with no number rounded here. */
 export function bridge(): void {
   const { url, headers } = settings();
+  tuneEngine();
   const awaited = new Set<JsonObject>();
   let agreedVersion: unknown;
 

@@ -1,7 +1,7 @@
 import { loadConfig } from '@deedgate/config';
 import { type Service, SERVICES } from '@deedgate/contracts';
-import { setFlagsFromString } from 'node:v8';
 import { pino } from 'pino';
+import { tuneEngine } from '../engine';
 import { startGate } from '../server/start-gate';
 import type { ServeOptions } from './serve';
 
@@ -13,13 +13,6 @@ function servicesNamed(names: string[]): Service[] {
     throw new Error('Separate services need Kafka between them. Set DEEDGATE_KAFKA_BROKERS, or name no service');
   }
   return services;
-}
-
-function tuneEngine(): void {
-  // On a large machine V8 lets garbage grow to three times the live heap before it collects.
-  setFlagsFromString('--heap-growing-percent=80');
-  // Node 20 has no middle compiler, and would take many thousands of calls to optimise code that each runs once.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=10000');
 }
 
 export async function serve(names: string[], { config: file, port, host, data }: ServeOptions): Promise<void> {

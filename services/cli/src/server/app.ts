@@ -46,6 +46,7 @@ export async function createApp(runtime: Runtime, services: readonly Service[]):
     new Sessions(config, runtime.ledger).recognise,
   ]);
   const adapter = new FastifyAdapter({
+    skipMiddie: true,
     bodyLimit: LIMITS.bodyBytes,
     requestTimeout: REQUEST_TIMEOUT_MS,
     routerOptions: { maxParamLength: LONGEST_PARAMETER },

@@ -4,20 +4,26 @@ import { troublesOf } from './health';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60, 600, 3600, 86_400];
 
+/** The library checks its labels at each count, so it is told the sums only when they are asked for. */
+function counter(name: string, help: string, label: string, registers: Registry[]): (key: string) => void {
+  const counts = new Map<string, number>();
+  new Counter({
+    name,
+    help,
+    labelNames: [label],
+    registers,
+    collect() {
+      for (const [key, count] of counts) this.inc({ [label]: key }, count);
+      counts.clear();
+    },
+  });
+  return (key) => counts.set(key, (counts.get(key) ?? 0) + 1);
+}
+
 /** Counts what this process appends, so that sums over replicas are exact. Labels name no agent, tool or user. */
 function countAppends({ ledger }: Runtime, registers: Registry[]): void {
-  const events = new Counter({
-    name: 'deedgate_events_total',
-    help: 'Events appended',
-    labelNames: ['type'],
-    registers,
-  });
-  const statuses = new Counter({
-    name: 'deedgate_actions_total',
-    help: 'Actions that reached a status',
-    labelNames: ['status'],
-    registers,
-  });
+  const countEvent = counter('deedgate_events_total', 'Events appended', 'type', registers);
+  const countStatus = counter('deedgate_actions_total', 'Actions that reached a status', 'status', registers);
   const steps = new Histogram({
     name: 'deedgate_step_seconds',
     help: "From an action's previous event to this one being durable",
@@ -25,11 +31,11 @@ function countAppends({ ledger }: Runtime, registers: Registry[]): void {
     buckets: SECONDS,
     registers,
   });
-  ledger.listeners.add(({ events: appended, previousAt }) => {
-    for (const { type } of appended) events.inc({ type });
-    const last = appended.at(-1);
+  ledger.listeners.add(({ events, previousAt }) => {
+    for (const { type } of events) countEvent(type);
+    const last = events.at(-1);
     if (!last?.progress) return;
-    if (last.progress.from || !previousAt) statuses.inc({ status: last.progress.status });
+    if (last.progress.from || !previousAt) countStatus(last.progress.status);
     if (previousAt) steps.observe({ type: last.type }, (ledger.now() - Date.parse(previousAt)) / 1000);
   });
 }

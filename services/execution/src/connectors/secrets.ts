@@ -26,6 +26,7 @@ export const scrubText = (text: string, forms: string[]) =>
   forms.reduce((clean, form) => clean.replaceAll(form, MASK), text);
 
 export function scrub(value: Json, forms: string[]): Json {
+  if (forms.length === 0) return value;
   if (typeof value === 'string') return scrubText(value, forms);
   if (typeof value === 'number') return forms.includes(String(value)) ? MASK : value;
   if (typeof value !== 'object' || value === null) return value;
