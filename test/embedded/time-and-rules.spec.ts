@@ -82,7 +82,10 @@ test("one agent's waiting reviews are capped, even in a burst", async () => {
   ]);
 });
 
-test('a person may call an effect failed after its deadline; a late success overrides that and alerts', async () => {
+test('a person may call an effect failed after its deadline; a late success overrides that, alerts and counts', async () => {
+  const limit = { id: 'tags', tools: ['add_tag'], per: 'user', window: '24h', max: 2 };
+  await gate.restart(({ policy }) => policy.limits.push(limit));
+  const another = async (more) => (await gate.submit('add_tag', { tag: unique() }, more)).status;
   let release;
   gate.receiver.on('add_tag', () => new Promise((done) => (release = done)));
   const action = await tag({ wait: 0 });
@@ -96,7 +99,32 @@ test('a person may call an effect failed after its deadline; a late success over
   expect(
     (await gate.post('lead', `/v1/reviews/${action.id}/resolve`, { result: 'failed', comment: 'Not there.' })).status,
   ).toBe('failed');
+  gate.receiver.on('add_tag', () => ({ done: true }));
+  expect([await another(), await another({ dry_run: true })]).toEqual(['succeeded', 'previewed']);
   release({ done: true });
   await eventually(async () => expect((await gate.look(action)).status).toBe('succeeded'));
   expect(gate.logs).toContainEqual(expect.objectContaining({ action: action.id, alert: true }));
+  expect(await another()).toBe('denied');
+  gate.travel(25 * HOUR);
+  expect([await another(), await another(), await another()]).toEqual(['succeeded', 'succeeded', 'denied']);
+});
+
+test('with 100,000 actions still to run, more are refused and not recorded, until there is room again', async () => {
+  const { openActions, store } = gate.runtime;
+  const backlog = openActions.backlog.bind(openActions);
+  jest.spyOn(openActions, 'backlog').mockImplementation(() => 99_998 + backlog());
+  await gate.post('operator', '/v1/control/halt', { reason: 'Incident' });
+  const held = [await tag({ wait: 0, user_id: 'a' }), await tag({ wait: 0, user_id: 'b' })];
+  for (const action of held) await eventually(async () => expect((await gate.look(action)).blocked_by).toBe('halt'));
+  await openActions.caughtUp();
+  gate.travel(2000);
+  const head = await store.head();
+  expect(await tag({ wait: 0 })).toMatchObject({ http: 503, code: 'overloaded' });
+  expect(await store.head()).toBe(head);
+
+  await gate.post('operator', '/v1/control/resume');
+  for (const action of held) expect((await gate.settled(action)).status).toBe('succeeded');
+  await openActions.caughtUp();
+  gate.travel(2000);
+  expect((await tag()).status).toBe('succeeded');
 });
