@@ -10,7 +10,7 @@ import {
   type Rulebook,
   type Tally,
 } from '@deedgate/contracts';
-import { decode, runStream } from '@deedgate/ledger';
+import { decode, fewAtATime, runStream } from '@deedgate/ledger';
 import { Runtime } from '@deedgate/runtime';
 import { Controller } from '@nestjs/common';
 import { logUpTo } from '../answers/events';
@@ -41,10 +41,16 @@ export class EvaluationController {
   async replay(@Call() { principal, id, query }: CallOf<typeof routes.replayRun>): Promise<Replay> {
     const { actions, control } = this.runtime;
     const { agent, tool_calls } = await this.traces.trace(principal, { runId: id, agent: query.agent });
-    const stories = await Promise.all(tool_calls.map(async (call) => storyOf(await actions.history(call.action_id))));
-    const rulebooks = await control.rulebooks();
-    const decisions = stories.flatMap((story) => story?.decisions ?? []);
-    return { run_id: id, agent, decisions: decisions.map((decision) => replay(decision, rulebooks)) };
+    let rulebooks = await control.rulebooks();
+    const decisions = [];
+    for await (const history of fewAtATime(tool_calls, (call) => actions.history(call.action_id))) {
+      for (const decision of storyOf(history)?.decisions ?? []) {
+        // A run that is still going may have been judged under rules that came in meanwhile.
+        if (!rulebooks.has(decision.assessment.policy_version)) rulebooks = await control.rulebooks();
+        decisions.push(replay(decision, rulebooks));
+      }
+    }
+    return { run_id: id, agent, decisions };
   }
 
   @Serves(routes.backtest)

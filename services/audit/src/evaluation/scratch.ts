@@ -1,5 +1,6 @@
 import { RunUpdate } from '@deedgate/contracts';
 import Database from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Memory, Table, Total } from './memory';
 
@@ -10,6 +11,17 @@ const Run = z.object({
   stopped: z.enum(['cancelled', 'step_budget', 'loop']).optional(),
   report: RunUpdate,
 });
+
+const RUNS_IN_MEMORY = 200;
+
+/** Keeps the runs in progress as they are, since storing a run at each step would cost the square of its length. */
+function lately<T extends object>(stored: Table<T>): Table<T> {
+  const recent = new LRUCache<string, T>({
+    max: RUNS_IN_MEMORY,
+    dispose: (value, key, reason) => reason === 'evict' && stored.set(key, value),
+  });
+  return { get: (key) => recent.get(key) ?? stored.get(key), set: (key, value) => void recent.set(key, value) };
+}
 
 /**
  * A back-test's memory, in a nameless SQLite file that is gone once closed. It grows with history while the process
@@ -53,7 +65,7 @@ export function openScratch(): Memory & { close(): void } {
 
   return {
     actions: table('action', z.object({ taints: z.boolean() })),
-    runs: table('run', Run),
+    runs: lately(table('run', Run)),
     taints: table('taint', z.object({ from: z.number(), until: z.number() })),
     totalAt: (key, now) => move(key, -1, lapse.all(key, now)),
     count(key, share, until) {
