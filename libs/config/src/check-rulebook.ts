@@ -1,4 +1,4 @@
-import { JsonObject, type Rulebook } from '@deedgate/contracts';
+import { asJsonObject, type Rulebook } from '@deedgate/contracts';
 import { checkPolicy } from './check-policy';
 import { checkRoles } from './check-roles';
 import { checkTools } from './check-tools';
@@ -18,7 +18,7 @@ export function crossCheck(checking: Checking): void {
  */
 export function problemsOf(rulebook: Rulebook, directory?: Directory): string[] {
   const problems = new Problems(() => ({ line: 0, column: 0 }));
-  const draft = draftOf(JsonObject.parse(JSON.parse(JSON.stringify(rulebook))), {
+  const draft = draftOf(asJsonObject(rulebook), {
     problems,
     typedAt: () => undefined,
     placeholders: () => 'text',

@@ -28,6 +28,10 @@ export function jsonIn(text: string): unknown {
 export const Json = z.custom<Json>((value) => value !== undefined);
 export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be a JSON object').meta({ type: 'object' });
 
+/** An object as it would be read back from the log: without undefined fields, and changed by `replacer`. */
+export const asJsonObject = (value: object, replacer?: (key: string, value: unknown) => unknown) =>
+  JsonObject.parse(JSON.parse(JSON.stringify(value, replacer)));
+
 /** What the gate takes in. Two sealed documents of this size still fit in EventStoreDB's 1 MiB append. */
 export const LIMITS = {
   bodyBytes: 320 * 1024,

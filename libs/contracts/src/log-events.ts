@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ActionFact } from './action-events';
 import { LabelFact } from './audit-runs';
 import { EventHeader, type Recorded } from './envelope';
+import { JsonObject } from './json';
 import { NoticeFact } from './notices';
 import { SessionFact } from './session-events';
 import { ControlFact, LimitFact, RunFact, TurnFact } from './stream-events';
@@ -25,7 +26,7 @@ export type LogFact = z.infer<typeof LogFact>;
 /** An event as anyone can read it, with no key. */
 export type LogEvent = Recorded<LogFact> & { progress?: Progress };
 
-const StoredLine = EventHeader.extend({ type: z.string(), data: z.unknown() });
+const StoredLine = EventHeader.extend({ type: z.string(), data: JsonObject });
 const Stamp = z.object({ progress: Progress.optional() });
 
 // Compiled when first needed: most commands read no event, and the console may not evaluate code.

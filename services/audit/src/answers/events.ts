@@ -1,18 +1,16 @@
-import { type AuditEvent, EventHeader, JsonObject } from '@deedgate/contracts';
+import { type AuditEvent, JsonObject, parseStoredLine } from '@deedgate/contracts';
 import type { EventStore, LogEntry, Position, StoredEvent } from '@deedgate/event-store';
 import { type Keyring, unseal } from '@deedgate/ledger';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { z } from 'zod';
 
 /** A page ends with the read that reaches either bound. */
 const PAGE = { entries: 200, characters: 1024 * 1024 };
 /** The store reads by count, and one event can take 1 MB. */
 const ENTRIES_IN_A_READ = 20;
-const Stored = EventHeader.extend({ type: z.string(), data: JsonObject });
 
 /** An event as stored, with its sealed content opened. */
 export async function openEvent(keys: Keyring, { body }: StoredEvent): Promise<AuditEvent> {
-  const { sealed, id, type, ...rest } = Stored.parse(JSON.parse(body));
+  const { sealed, id, type, ...rest } = parseStoredLine(body);
   const event = { id, type, ...rest };
   if (!sealed) return event;
   const key = await keys.thatSealed(sealed);

@@ -1,13 +1,11 @@
-import { JsonObject, type ReplayedDecision, type Rulebook } from '@deedgate/contracts';
+import { asJsonObject, type ReplayedDecision, type Rulebook } from '@deedgate/contracts';
 import { sameJson } from '@deedgate/domain';
 import { judge } from '@deedgate/rules';
 import { type Decision, rulingOf } from './decisions';
 
-const asStored = (value: object) => JsonObject.parse(JSON.parse(JSON.stringify(value)));
-
 /** All that `judge` decides, as the log stores it. The resource's keyed hash is added after judging. */
 function fieldsOf({ assessment: { answers, denial, terms, checks_result }, content }: Omit<Decision, 'state'>) {
-  return asStored({ answers, denial, checks_result, ...terms, resource: undefined, ...content });
+  return asJsonObject({ answers, denial, checks_result, ...terms, resource: undefined, ...content });
 }
 
 /** Makes a recorded decision again, under the rulebook and in the circumstances that it names. */
@@ -21,7 +19,7 @@ export function replay(decision: Decision, rulebooks: Map<string, Rulebook>): Re
   const now = Date.parse(judged_at);
   const verdict = judge({ state, content, rulebook: rulebooks.get(version), version, circumstances, now });
   const recorded = fieldsOf(decision);
-  const derived = verdict.kind === 'assessed' ? fieldsOf(verdict) : asStored({ needs: verdict.look });
+  const derived = verdict.kind === 'assessed' ? fieldsOf(verdict) : asJsonObject({ needs: verdict.look });
   const differences = Object.keys({ ...recorded, ...derived })
     .map((field) => ({ field, recorded: recorded[field] ?? null, derived: derived[field] ?? null }))
     .filter((pair) => !sameJson(pair.recorded, pair.derived));

@@ -1,5 +1,6 @@
 import {
   type Agent,
+  asJsonObject,
   hasEffect,
   isJsonObject,
   type Json,
@@ -40,13 +41,9 @@ const OWN_TOOLS: McpTool[] = [
 /** Clients of 2025 refuse the whole list if one property's schema is `true` or `false`. */
 const asObject = (schema: Json) => (isJsonObject(schema) ? schema : schema ? {} : { not: {} });
 
-const parseObject: (text: string) => JsonObject = JSON.parse;
-
 /** `x-mcp-header` has a client copy an argument into a header. That is for the upstream server, not for the gate. */
 const withoutHeaderHints = (schema: JsonObject) =>
-  parseObject(
-    JSON.stringify(schema, (key, is: Json) => (key === 'x-mcp-header' && typeof is === 'string' ? undefined : is)),
-  );
+  asJsonObject(schema, (key, is) => (key === 'x-mcp-header' && typeof is === 'string' ? undefined : is));
 
 function inputSchemaOf(tool: Tool, needsReason: boolean): McpTool['inputSchema'] {
   const input = withoutHeaderHints(tool.input);
