@@ -23,6 +23,7 @@ const esmOnly = [
 
 export default {
   testEnvironment: '<rootDir>/test/support/environment.cjs',
+  testSequencer: '<rootDir>/test/support/sequencer.cjs',
   roots: ['libs', 'services', 'test'],
   testMatch: ['**/*.spec.ts'],
   testTimeout: 60_000,
