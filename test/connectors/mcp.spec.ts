@@ -48,6 +48,13 @@ test('the filesystem server: listed schemas match, and text, images and errors p
   });
 });
 
+test('an answer which says that the work has not ended is no success', async () => {
+  const { send } = await open(child());
+  expect((await send('unchecked', { structuredContent: { done: true } })).kind).toBe('done');
+  for (const answer of [{ task: { status: 'working' } }, { inputRequests: {} }, { requestState: 'half way' }])
+    expect((await send('unchecked', answer)).kind).toBe('ambiguous');
+});
+
 test('a result is structured content, parsed JSON or text, exact and bounded', async () => {
   const { connector, send } = await open(child());
   const reply = (...texts) => send('reply', { content: texts.map((text) => ({ type: 'text', text })) });

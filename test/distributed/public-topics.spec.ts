@@ -130,8 +130,7 @@ describeWith(clusters, 'the topics of separate services', () => {
       expected.push(...forgeries.map(([reason]) => `${CONSUMERS[topic]} ${reason}`));
     }
     const letters = () =>
-      tap
-        .data('dead-letters')
+      [...new Map(tap.data('dead-letters').map((letter) => [JSON.stringify(letter), letter])).values()]
         .filter(({ reason }) => reason !== 'id_reused')
         .map(({ service, reason }) => `${service} ${reason}`);
     await eventually(() => expect(letters().sort()).toEqual(expected.sort()));

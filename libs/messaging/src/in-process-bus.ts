@@ -53,6 +53,7 @@ class InProcessServer extends Server implements CustomTransportStrategy {
 
 /** Delivers by function call. Messages die with the process, and the services' sweeps make up for that. */
 export class InProcessBus implements Bus {
+  readonly isLocal = true;
   private readonly servers: InProcessServer[] = [];
   private readonly closing = new AbortController();
   private readonly leading: Promise<void>[] = [];

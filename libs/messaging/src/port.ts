@@ -23,6 +23,9 @@ export interface Lease {
 }
 
 export interface Bus {
+  /** Whether every message is handled by the process that published it. */
+  readonly isLocal: boolean;
+
   /** Resolves once the broker has every message, some perhaps twice. Rejects if it may not. */
   publish(messages: Message[]): Promise<void>;
 

@@ -57,7 +57,9 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       link,
       execute: (_, state) => this.effects.execute(state, this.jobs.get(state.id)?.release),
     };
-    runtime.actions.stepsAhead.set('read', (state, ahead) => this.readOnceStored(state, ahead));
+    // A read has no claim, so another replica that got its message would make it too.
+    if (runtime.bus.isLocal)
+      runtime.actions.stepsAhead.set('read', (state, ahead) => this.readOnceStored(state, ahead));
     runtime.actions.stepsAhead.set('execute', (state, ahead) => this.claimAhead(state, ahead));
     this.sweep = new Sweep(runtime, 'execution', (id) => this.advance(id));
   }
@@ -96,7 +98,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
     clearTimeout(timer);
   }
 
-  /** A read needs no claim, but nothing is called for a request that the log may never hold. */
+  /** Nothing is called for a request that the log may never hold. */
   private async readOnceStored({ id }: ActionState, ahead: Ahead): Promise<void> {
     (await ahead.add(ACTOR, [])).landed.then(
       (isStored) => isStored && this.advance(id),

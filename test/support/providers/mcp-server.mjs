@@ -19,6 +19,9 @@ export function testServer({ effects = [], moreTools = () => [] } = {}) {
     long_id: () => ({ ...text('{"id": 9007199254740993}'), structuredContent: JSON.parse('{"id":9007199254740993}') }),
     about: () => text({ pid: process.pid, cwd: process.cwd(), env: process.env, lists, effects: effects.length }),
     announce: async () => (await server.sendToolListChanged(), text('announced')),
+    // The library would refuse to send some of what other servers do.
+    unchecked: (result, { mcpReq: { id } }) =>
+      new Promise(() => process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, result })}\n`)),
     throw: () => Promise.reject(new Error('It went wrong')),
     hang: () => new Promise(() => {}),
     crash() {
@@ -38,7 +41,9 @@ export function testServer({ effects = [], moreTools = () => [] } = {}) {
       tools: [...Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })), ...moreTools()],
     };
   });
-  server.setRequestHandler('tools/call', ({ params }) => (tools[params.name] ?? tools.record)(params.arguments));
+  server.setRequestHandler('tools/call', ({ params }, context) =>
+    (tools[params.name] ?? tools.record)(params.arguments, context),
+  );
   return server;
 }
 

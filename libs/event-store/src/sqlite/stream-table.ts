@@ -115,10 +115,20 @@ export class StreamTable {
     });
   }
 
+  /**
+   * One look for other writers serves until the event loop next turns: whatever led to a read reached this process
+   * before that look.
+   */
   private revisionOf(stream: string): number {
-    if (!this.checked) this.checkHeads();
+    if (!this.checked) {
+      this.checkHeads();
+      this.checked = true;
+      process.nextTick(this.uncheck);
+    }
     return this.headOf(stream).revision;
   }
+
+  private readonly uncheck = () => (this.checked = false);
 
   private append({ stream, expectedRevision, events }: Append, commit: Commit): boolean {
     const head = this.headOf(stream);
@@ -152,19 +162,12 @@ export class StreamTable {
     return head;
   }
 
-  /**
-   * Forgets the heads if another connection has written. One look serves until no promise is left to run: whatever led
-   * to a read in that time reached this process before the look.
-   */
+  /** Forgets the heads if another connection has written. */
   private checkHeads(): void {
     const version = this.sql.dataVersion.get();
     if (version !== this.dataVersion) this.heads.clear();
     this.dataVersion = version;
-    this.checked = true;
-    void Promise.resolve().then(this.uncheckSoon);
   }
-
-  private readonly uncheckSoon = () => process.nextTick(() => (this.checked = false));
 
   private transaction<T>(work: () => T): T {
     this.sql.begin.run();

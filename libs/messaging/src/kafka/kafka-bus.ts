@@ -11,6 +11,7 @@ import { ServiceConsumer } from './service-consumer';
 import { TopicKeeper } from './topic-keeper';
 
 export class KafkaBus implements Bus {
+  readonly isLocal = false;
   private readonly closing = new AbortController();
   private readonly topics: TopicKeeper;
   private readonly publisher: Publisher;

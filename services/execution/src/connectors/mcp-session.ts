@@ -4,7 +4,6 @@ import {
   Client,
   type JSONRPCMessage,
   ProtocolError,
-  specTypeSchemas,
   StreamableHTTPClientTransport,
   type Tool,
 } from '@modelcontextprotocol/client';
@@ -126,16 +125,13 @@ export class McpSession {
 
   async call({ name, inputSchema }: Tool, payload: JsonObject, timeout: number): Promise<CallToolResult> {
     if (this.ended || !this.client) throw new NotDelivered('The connection to the MCP server has closed.');
-    const params = { name, arguments: { ...payload } };
+    const args = { ...payload };
     this.inFlight++;
     try {
-      // Only HTTP needs what `callTool` adds, which is to repeat some arguments as headers. Given a definition, it never
-      // resends; given no output schema, it throws no result away.
-      return await (this.server.url
-        ? this.client.callTool(params, { timeout, toolDefinition: { name, inputSchema } })
-        : this.client.request({ method: 'tools/call', params }, specTypeSchemas.CallToolResult, { timeout }));
+      // Given a definition, the library never resends; given no output schema, it throws no result away.
+      return await this.client.callTool({ name, arguments: args }, { timeout, toolDefinition: { name, inputSchema } });
     } catch (error) {
-      if (this.unwritten === params.arguments) throw new NotDelivered('The MCP server no longer reads its input.');
+      if (this.unwritten === args) throw new NotDelivered('The MCP server no longer reads its input.');
       throw this.flooded ? new Error(FLOODED) : error;
     } finally {
       if (--this.inFlight === 0 && this.ended) void this.close();
