@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 
-/** For a process that serves calls for as long as it is left running. */
+/** For a process that serves calls for as long as it is left running. Call it after start-up, which is not worth optimising. */
 export function tuneEngine(): void {
   // On a large machine V8 lets garbage grow to three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=80');

@@ -16,7 +16,6 @@ function servicesNamed(names: string[]): Service[] {
 }
 
 export async function serve(names: string[], { config: file, port, host, data }: ServeOptions): Promise<void> {
-  tuneEngine();
   const { env } = process;
   const services = servicesNamed(names);
   const config = loadConfig(file, { env, services });
@@ -26,6 +25,7 @@ export async function serve(names: string[], { config: file, port, host, data }:
     formatters: { level: (level) => ({ level }) },
   });
   const gate = await startGate({ config, services, dataDir: data, port, host, env, log });
+  tuneEngine();
   log.info({ url: gate.url, services }, 'The gate is listening');
 
   // A second signal finds no listener, and ends the process at once.
