@@ -35,18 +35,25 @@ appendFileSync(join(cwd, 'deedgate.yaml'), `runs: { max_steps: ${steps}, max_rep
 const token = parseEnv(readFileSync(join(cwd, '.env'), 'utf8')).DEEDGATE_AGENT_TOKEN;
 
 const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${resolve(flags.profile)}`] : [];
-const gate = spawn(process.execPath, [...profiling, CLI, 'serve', '--port', '0'], {
-  cwd,
-  stdio: ['ignore', 'pipe', 'inherit'],
-});
-const exited = once(gate, 'exit');
+const servers = [];
 const clients = new Map();
+
+/** Starts a server, and gives its URL. */
+function start(...args) {
+  const child = spawn(process.execPath, args, { cwd, stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(child, 'exit');
+  servers.push({ child, exited });
+  return new Promise((found, failed) => {
+    exited.then(() => failed(new Error('A server ended')));
+    createInterface(child.stdout).on('line', (line) => line.includes('is listening') && found(JSON.parse(line).url));
+  });
+}
 
 async function timeReads({ client, times }) {
   for (let count = 0; count < TURN; count++) {
-    const start = performance.now();
+    const asked = performance.now();
     const { content } = await client.callTool({ name: 'read_text_file', arguments: { path } });
-    times.push(performance.now() - start);
+    times.push(performance.now() - asked);
     if (content[0].text !== TEXT) throw new Error(`A read gave: ${content[0].text}`);
   }
 }
@@ -63,12 +70,11 @@ function report() {
 }
 
 try {
-  const url = await new Promise((found, failed) => {
-    exited.then(() => failed(new Error('The gate ended')));
-    createInterface(gate.stdout).on('line', (line) => line.includes('is listening') && found(JSON.parse(line).url));
-  });
+  const url = await start(...profiling, CLI, 'serve', '--port', '0');
+  const floor = await start(join(import.meta.dirname, 'mcp-floor.mjs'), FILESYSTEM_SERVER, files);
   const add = async (name, ...how) => clients.set(name, { client: await connect(...how), times: [] });
   await add('direct', stdio([FILESYSTEM_SERVER, files]));
+  await add('floor', WAYS_IN.HTTP(floor, token));
   for (const [way, transport] of Object.entries(WAYS_IN))
     for (const revision of ['2025-11-25', '2026-07-28'])
       await add(`${way}, ${revision}`, transport(url, token), revision);
@@ -76,7 +82,6 @@ try {
   report();
 } finally {
   await Promise.all([...clients.values()].map(({ client }) => client.close()));
-  gate.kill();
-  await exited;
+  await Promise.all(servers.map(({ child, exited }) => (child.kill(), exited)));
   rmSync(cwd, { recursive: true });
 }
