@@ -23,21 +23,21 @@ interface Flaw {
 
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** An escaped surrogate, or a number with enough digits to be an unsafe integer. */
-const SUSPECT = /\\ud|\d{16}/;
+const LONG_NUMBER = /\d{16}|e\+/;
 
-const isWithin = (value: Json, depth: number): boolean =>
-  typeof value !== 'object' ||
-  value === null ||
-  (depth > 0 && Object.values(value).every((inner) => isWithin(inner, depth - 1)));
-
-/** Most JSON is written just as `JSON.stringify` would write it back, so parsing it can have lost nothing. */
-const isPlainlySound = (text: string, value: Json) =>
-  isWithin(value, LIMITS.depth) && JSON.stringify(value) === text && !SUSPECT.test(text);
+/** Whether a parsed value is within the depth, and has no broken text and no number that may have been rounded. */
+export function isPlainJson(value: unknown, depth: number = LIMITS.depth): value is Json {
+  if (typeof value === 'string') return !LONE_SURROGATE.test(value);
+  if (typeof value === 'number') return Number.isFinite(value) && !LONG_NUMBER.test(String(value));
+  if (typeof value !== 'object' || value === null) return value === null || typeof value === 'boolean';
+  const parts = Array.isArray(value) ? value : [...Object.keys(value), ...Object.values(value)];
+  return depth > 0 && parts.every((part) => isPlainJson(part, depth - 1));
+}
 
 /** Reports what `JSON.parse` let through in silence. `found` must throw on `depth`, to end the descent. */
 function inspect(text: string, parsed: Json, found: (flaw: Flaw) => void): void {
-  if (isPlainlySound(text, parsed)) return;
+  // Most JSON is written just as it would be written back, so parsing it can have lost nothing.
+  if (isPlainJson(parsed) && JSON.stringify(parsed) === text) return;
   const keys: (Set<string> | undefined)[] = [];
   const enter = (seen: Set<string> | undefined, offset: number, path: () => JSONPath) => {
     if (keys.push(seen) > LIMITS.depth) found({ kind: 'depth', path: path().slice(0, 3), offset, length: 1 });
