@@ -16,6 +16,8 @@ export class Broker {
 
   portFor(replica) {
     return {
+      // Not so, but reads then also start ahead of their messages, which can only add races.
+      isLocal: true,
       publish: (messages) => this.publish(replica, messages),
       lead: async (work) => {
         replica.relayWork = work;
