@@ -30,7 +30,7 @@ export function isPlainJson(value: unknown, depth: number = LIMITS.depth): value
   if (typeof value === 'string') return !LONE_SURROGATE.test(value);
   if (typeof value === 'number') return Number.isFinite(value) && !LONG_NUMBER.test(String(value));
   if (typeof value !== 'object' || value === null) return value === null || typeof value === 'boolean';
-  const parts = Array.isArray(value) ? value : [...Object.keys(value), ...Object.values(value)];
+  const parts: unknown[] = Array.isArray(value) ? value : Object.keys(value).concat(Object.values(value));
   return depth > 0 && parts.every((part) => isPlainJson(part, depth - 1));
 }
 
