@@ -38,10 +38,12 @@ describeWith(caddy, 'the proxy', () => {
   beforeAll(async () => {
     for (const name of ['intake', 'intake', 'review', 'audit']) {
       const server = createServer((request, response) => {
+        // A POST on a kept connection that has just died is rightly answered 503, and not sent again.
+        response.setHeader('connection', 'close');
         if (request.url.endsWith('?hold')) held = response;
         else response.end(name);
       });
-      await once(server.listen(0, '127.0.0.1'), 'listening');
+      await once(server.listen(await freePort(), '127.0.0.1'), 'listening');
       standIns[name].push(server);
     }
     const urlsOf = (servers) => servers.map((server) => `http://127.0.0.1:${server.address().port}`);
